@@ -1,0 +1,49 @@
+"""Outputs appear whole or not at all."""
+
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from figureground._core.errors import OutputError
+
+
+@contextmanager
+def staged(target: Path) -> Iterator[Path]:
+    """Yield a hidden path beside `target`, and rename it into place if the block succeeds."""
+    with _draft_in(target.parent, target) as draft:
+        draft.touch()  # an unwritable place fails now, before the work
+        yield draft
+        draft.replace(target)
+
+
+@contextmanager
+def staged_folder(target: Path, outdated: list[Path]) -> Iterator[Path]:
+    """Yield a hidden folder whose files take the place of `outdated` in `target` on success."""
+    is_new = not target.exists()
+    with _draft_in(target.parent if is_new else target, target) as draft:
+        draft.mkdir()
+        yield draft
+        if is_new:
+            draft.rename(target)
+            return
+        written = {path.replace(target / path.name) for path in list(draft.iterdir())}
+        for path in set(outdated) - written:
+            path.unlink()
+
+
+@contextmanager
+def _draft_in(folder: Path, target: Path) -> Iterator[Path]:
+    draft = folder / f".figureground-{secrets.token_hex(4)}.part"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        yield draft
+    except OSError as error:
+        raise OutputError(
+            f"{target}: cannot be written ({error.strerror or error}); choose another place."
+        ) from error
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+        with suppress(OSError):
+            draft.unlink()

@@ -1,0 +1,39 @@
+"""The one way that kernels are compiled: lazily, cached, serial and free of the GIL."""
+
+import contextlib
+import logging
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Says once why a run that finds no cached kernels is slow to start."""
+
+    given = False
+
+    def on_start(self, started: event.Event) -> None:
+        ours = started.data["dispatcher"].py_func.__module__.startswith("figureground.")
+        if ours and not self.given:
+            self.given = True
+            logging.getLogger(__name__).info("First run: compiling, which takes a few seconds.")
+
+    def on_end(self, ended: event.Event) -> None:
+        """Numba requires this method."""
+
+
+event.register("numba:compile", _CompileNotice())
+
+
+def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Compile `function` on its first call. Keep it in one file with the kernels it calls."""
+    compiled = numba.njit(nogil=True, fastmath=True, error_model="numpy")(function)
+    # Numba raises where no cache folder is writable; compiling on each run still works there.
+    with contextlib.suppress(RuntimeError):
+        compiled.enable_caching()
+    return cast(Callable[Arguments, Result], compiled)

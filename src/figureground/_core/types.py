@@ -1,0 +1,13 @@
+"""Names for the arrays and paths that cross package borders."""
+
+import os
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels: TypeAlias = NDArray[np.uint8]
+Floats: TypeAlias = NDArray[np.float32]
+Mask: TypeAlias = NDArray[np.bool_]
+Homography: TypeAlias = NDArray[np.float64]
+PathLike: TypeAlias = str | os.PathLike[str]

@@ -1,0 +1,60 @@
+"""The command line. Each module parses, calls a workflow and prints; heavy imports wait inside."""
+
+import logging
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+import figureground
+from figureground.cli import matte, score, train
+from figureground.cli.output import Notices, complain
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(matte.matte)
+app.command()(score.score)
+app.add_typer(train.app, name="train")
+
+
+@app.callback(invoke_without_command=True)
+def _top(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Separate people from the background of ordinary footage."""
+    if version or context.invoked_subcommand is None:
+        print(figureground.__version__ if version else context.get_help())
+        raise typer.Exit
+
+
+class _Interrupted(BaseException):
+    """Ctrl-C or a request to stop. Typer would swallow a KeyboardInterrupt without a word."""
+
+
+def _interrupt(number: int, _frame: object) -> None:
+    signal.signal(number, signal.SIG_IGN)  # a second one must not cut the clean-up short
+    raise _Interrupted(number)
+
+
+def main() -> None:
+    """Run the command, and turn every expected failure into one line and an exit status."""
+    # Our matrices are tiny, and BLAS's idle threads spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    log = logging.getLogger("figureground")
+    log.addHandler(Notices())
+    log.setLevel(logging.INFO)
+    for number in signal.SIGINT, signal.SIGTERM:
+        signal.signal(number, _interrupt)
+    try:
+        sys.exit(app(prog_name="figureground", standalone_mode=False))
+    except _Interrupted as stop:
+        complain("interrupted; the unfinished result was not written.")
+        sys.exit(128 + stop.args[0])
+    except typer.TyperException as error:
+        complain(f"{error.format_message()} See --help.")
+        sys.exit(2)
+    except (figureground.FiguregroundError, OSError) as error:
+        complain(str(error))
+        sys.exit(1)

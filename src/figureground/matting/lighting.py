@@ -1,0 +1,123 @@
+"""Fitting the plate's exposure, tone and colour to a frame, over the whole view and locally."""
+
+import cv2
+import numpy as np
+
+from figureground._core.types import Floats, Mask, Pixels
+from figureground.vision.resample import shrink
+
+_CELLS = 2000  # the fit works on about this many block averages
+_KNOTS = 9
+_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+_BLACK = 12.0  # added before taking ratios, which are meaningless in the dark
+_LOCAL_REACH = 0.07  # of the frame's side
+
+# Each level is a mix of the two nearest knots of a tone curve.
+_KNOT_LEVELS = np.linspace(0, 255, _KNOTS)
+_BASIS = np.maximum(0, 1 - np.abs(np.arange(256)[:, None] - _KNOT_LEVELS) / _KNOT_LEVELS[1])
+_BENDS = np.diff(np.eye(_KNOTS), 2, axis=0)
+_STIFFNESS = np.diag([1e-3] * _KNOTS + [2000.0] * 3)
+_STIFFNESS[:_KNOTS, :_KNOTS] += 0.5 * _BENDS.T @ _BENDS
+
+
+def fit_lighting(
+    plate: Pixels, frame: Pixels, covered: Mask, subject: Mask | None
+) -> tuple[Pixels, float]:
+    """The aligned `plate` as it would look in the light of `frame`.
+
+    Three robust fits follow one another, each more supple and each started from the last: gain
+    and gamma, then a tone curve and colour mix for each channel, then a smooth field of gains.
+    `subject` marks what probably hides the background. Also returns the share of the frame that
+    the first fit explains, which is small for a plate of another scene.
+    """
+    cell = max(1, round(np.sqrt(covered.size / _CELLS)))
+    seen = shrink(frame, cell).astype(np.float32)
+    known = shrink(plate, cell)
+    is_gray = np.abs(seen[..., :2] - seen[..., 1:]).max() <= 2
+    base = _gray(known) if is_gray else known
+    trust = covered[::cell, ::cell].astype(np.float32)
+    if subject is not None:
+        # Never zero: what was wrongly taken for the subject must be able to come back.
+        trust *= 1 - 0.98 * cv2.dilate(subject[::cell, ::cell].astype(np.uint8), np.ones((3, 3)))
+    trust += 1e-6
+
+    curves = _fit_gamma(base, seen, trust)
+    explained = _agreement(_relight(base, known, curves), seen, 20) * covered[::cell, ::cell]
+    curves = _fit_curves(base, known, seen, trust, curves)
+    gains = _fit_gains(_relight(base, known, curves), seen, trust)
+
+    height, width = covered.shape
+    gains = cv2.resize(gains, None, fx=cell, fy=cell)[:height, :width]
+    lit = _relight(_gray(plate) if is_gray else plate, plate, curves)
+    return cv2.multiply(lit, gains, dtype=cv2.CV_8U), float(explained.mean())
+
+
+def _gray(image: Pixels) -> Pixels:
+    return cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+
+
+def _relight(base: Pixels, colour: Pixels, curves: Floats) -> Floats:
+    """`curves` has a row a channel: the knots of its tone curve, then its share of each chroma."""
+    table = (_BASIS @ curves[:, :_KNOTS].T).astype(np.float32)
+    mixing = curves[:, _KNOTS:] @ (np.eye(3) - _LUMA)
+    return cv2.LUT(base, table[None]) + cv2.transform(colour.astype(np.float32), mixing)
+
+
+def _distance(found: Floats, seen: Floats) -> Floats:
+    misses = np.abs(np.clip(found, 0, 255) - seen)
+    return np.maximum(np.maximum(misses[..., 0], misses[..., 1]), misses[..., 2])
+
+
+def _agreement(found: Floats, seen: Floats, tolerance: float) -> Floats:
+    """Tukey's weight: 1 where the colours are equal, 0 from `tolerance` levels apart."""
+    return np.square(np.maximum(0, 1 - np.square(_distance(found, seen) / tolerance)))
+
+
+def _fit_gamma(base: Pixels, seen: Floats, trust: Floats) -> Floats:
+    """The gains and gamma that most cells agree on, among those that single cells propose."""
+    totals = np.cumsum(trust)
+    voters = np.searchsorted(totals, (np.arange(240) + 0.5) / 240 * totals[-1])
+    before, after = (np.log(a.reshape(-1, 3)[voters].T + np.float32(_BLACK)) for a in (base, seen))
+    gammas = np.array([1, 0.7, 0.85, 1.18, 1.4], np.float32)[:, None, None]
+    middle = np.float32(np.log(128))
+    shifts = after - middle - gammas * (before - middle)  # (gamma, channel, voter)
+    proposals = shifts[..., ::7]
+    apart = np.square(shifts[..., None, :] - proposals[..., None]).sum(1)
+    votes = np.maximum(0, 1 - apart / 0.02)
+    # Between a wall and a shirt that are equally plain, the smaller change of light wins.
+    oddness = np.square(proposals).sum(1) + 8 * proposals.var(1) + np.square(np.log(gammas[:, 0]))
+    scores = votes.sum(2) / (1 + oddness)
+    best = np.unravel_index(scores.argmax(), scores.shape)
+    shift = np.clip(shifts[best[0]] @ votes[best] / votes[best].sum(), -1.4, 1.4)
+    logs = middle + shift[:, None] + gammas[best[0]] * (np.log(_KNOT_LEVELS + _BLACK) - middle)
+    return np.hstack([np.exp(logs) - _BLACK, np.zeros((3, 3))]).astype(np.float32)
+
+
+def _fit_curves(base: Pixels, known: Pixels, seen: Floats, trust: Floats, start: Floats) -> Floats:
+    colours = known.reshape(-1, 3).astype(np.float32)
+    design = np.empty((3, len(colours), _KNOTS + 3), np.float32)
+    design[..., :_KNOTS] = _BASIS[base.reshape(-1, 3).T]
+    design[..., _KNOTS:] = colours - (colours @ _LUMA)[:, None]
+    seen, trust = seen.reshape(-1, 3), trust.ravel()
+    found = first = (design @ start[..., None])[..., 0].T
+    for widest in 30, 20, 20:
+        typical = np.median(_distance(found, seen)[trust >= trust.max() / 2])
+        weights = trust * _agreement(found, seen, np.clip(5 * typical, 5, widest))
+        # A clipped highlight says only that the light was at least that bright.
+        wanted = np.where(seen > 252, np.maximum(found, seen), seen) - first
+        weighted = design.transpose(0, 2, 1) * weights
+        change = np.linalg.solve(weighted @ design + _STIFFNESS, weighted @ wanted.T[..., None])
+        curves = (start + change[..., 0]).astype(np.float32)
+        found = (design @ curves[..., None])[..., 0].T
+    return curves
+
+
+def _fit_gains(lit: Floats, seen: Floats, trust: Floats) -> Floats:
+    sigma = _LOCAL_REACH * np.sqrt(trust.size)
+    found = np.clip(lit, 0, 255)
+    gains = np.ones_like(lit)
+    for tolerance in 30, 20, 12:
+        weighted = found * (trust * _agreement(lit * gains, seen, tolerance))[..., None]
+        sums = cv2.GaussianBlur(np.dstack([weighted * seen, weighted * found]), (0, 0), sigma) + 60
+        gains = sums[..., :3] / sums[..., 3:]
+    return gains

@@ -1,0 +1,144 @@
+"""Keeping a plate aligned with the footage and lit like it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from figureground._core.checks import as_frame
+from figureground._core.errors import UsageError
+from figureground._core.types import Homography, Mask, Pixels
+from figureground.matting.lighting import fit_lighting
+from figureground.matting.scales import working_ratios
+from figureground.vision.camera import Alignment, ReferenceView, transform_points, warp
+from figureground.vision.resample import at_scale, rescaling, resize, shrink
+
+_SEARCH_EVERY = 5  # frames, while the plate is lost; a search costs as much as several frames
+_FEW_CORNERS = 25
+_MERGED_FRAMES = 7
+
+
+class FittedPlate(NamedTuple):
+    """The plate as one small frame sees it."""
+
+    lit: Pixels
+    as_shot: Pixels
+    covered: Mask
+    homography: Homography  # from the small frame to the small plate
+
+
+class PlateTracker:
+    """Follows one plate through frames of one size, at the coarse network's resolution.
+
+    `levels` maps each working ratio to the plate at that scale.
+    """
+
+    def __init__(self, plate: Pixels, width: int, height: int) -> None:
+        ratios = working_ratios(width, height)
+        scale = max(width / plate.shape[1], height / plate.shape[0])
+        size = round(plate.shape[1] * scale), round(plate.shape[0] * scale)
+        scaled = resize(plate, size)
+        self.levels = {ratio: shrink(scaled, ratio) for ratio in {*ratios, 1}}
+        self._small = self.levels[ratios[0]]
+        self._view = ReferenceView(self._small)
+        # A photo usually shows more than the video, around the same centre; or it was stretched.
+        centred = np.eye(3)
+        centred[:2, 2] = (size[0] - width) / 2, (size[1] - height) / 2
+        stretched = rescaling(size[0] / width, size[1] / height)
+        self._framings = [at_scale(one, 1 / ratios[0]) for one in (centred, stretched)]
+        self._homography = self._framings[0]
+        self._frames_lost = 0
+        self._warped: FittedPlate | None = None
+
+    def lock_on(self, small: Pixels) -> bool:
+        """Align to a frame from scratch, and say whether it shows the plate's scene."""
+        found = [self._view.track(small, framing) for framing in self._framings]
+        best = max(found, key=lambda one: one.matches)
+        if not best.is_sound or best.matches < 0.4 * best.tried:
+            searched = self._view.search(small)
+            best = searched if searched and searched.matches > best.matches else best
+        if best.is_sound:
+            self._homography = self._view.track(small, best.homography).homography
+            return True
+        # A bare wall has nothing to align, so its colours alone must bear it out.
+        plate = self._warp(small)
+        explained = fit_lighting(plate.as_shot, small, plate.covered, None)[1]
+        return explained > (0.25 if best.tried < _FEW_CORNERS else 0.6)
+
+    def fit(self, small: Pixels, subject: Mask | None) -> FittedPlate:
+        """The plate for the next frame, in which `subject` is expected to hide the scene."""
+        self._follow(small, subject)
+        plate = self._warp(small)
+        return plate._replace(lit=fit_lighting(plate.as_shot, small, plate.covered, subject)[0])
+
+    def _follow(self, small: Pixels, subject: Mask | None) -> None:
+        # After a jolt everything looks like the subject, and excluding it would leave nothing.
+        exclude = None if self._frames_lost else subject
+        found: Alignment | None = self._view.track(small, self._homography, exclude=exclude)
+        if found and not found.is_sound:
+            worth_it = self._view.corner_count >= _FEW_CORNERS
+            due = worth_it and self._frames_lost % _SEARCH_EVERY == 0
+            found = self._view.search(small) if due else None
+        if found and _shift(self._homography, found.homography, small) > 2:
+            found = self._view.track(small, found.homography)
+        self._homography = found.homography if found else self._homography
+        self._frames_lost = 0 if found else self._frames_lost + 1
+
+    def _warp(self, small: Pixels) -> FittedPlate:
+        if self._warped is None or self._warped.homography is not self._homography:
+            size = small.shape[1], small.shape[0]
+            seen = warp(self._small, self._homography, size)
+            covered = _coverage(self._small, self._homography, size)
+            self._warped = FittedPlate(seen, seen, covered, self._homography)
+        return self._warped
+
+
+def merge_plate(frames: Iterable[Pixels]) -> Pixels:
+    """One plate from a clip of the empty scene: the median of a few frames, aligned.
+
+    The frames are RGB uint8 (H, W, 3), and are taken evenly from all that `frames` yields.
+    """
+    kept: list[Pixels] = []
+    stride = 1
+    for index, frame in enumerate(frames):
+        if index % stride == 0:
+            kept.append(as_frame(frame, "each frame of the plate").copy())
+        if len(kept) > _MERGED_FRAMES:
+            kept, stride = kept[::2], 2 * stride
+    if not kept:
+        raise UsageError("the plate has no frames.")
+    middle = kept.pop(len(kept) // 2)
+    size = middle.shape[1], middle.shape[0]
+    ratio, aligned = working_ratios(*size)[0], [middle]
+    small = shrink(middle, ratio)
+    for frame in kept:
+        tracker = PlateTracker(frame, *size)
+        if tracker.lock_on(small):
+            homography = at_scale(tracker.fit(small, None).homography, ratio)
+            covered = _coverage(tracker.levels[1], homography, size)[..., None]
+            aligned.append(np.where(covered, warp(tracker.levels[1], homography, size), middle))
+    # An odd count has a true median; the middle frame breaks ties.
+    aligned += [middle] * (1 - len(aligned) % 2)
+    for done in range(len(aligned) // 2 + 1):
+        for other in range(done + 1, len(aligned)):
+            pair = aligned[done], aligned[other]
+            aligned[done], aligned[other] = np.minimum(*pair), np.maximum(*pair)
+    return aligned[len(aligned) // 2]
+
+
+def _outline(image: Pixels, margin: float) -> np.ndarray:
+    right, bottom = image.shape[1] - 1 + margin, image.shape[0] - 1 + margin
+    return np.array([[-margin, -margin], [right, -margin], [right, bottom], [-margin, bottom]])
+
+
+def _shift(before: Homography, after: Homography, image: Pixels) -> float:
+    """How far apart two homographies put the image's corners."""
+    corners = _outline(image, 0)
+    return float(np.abs(transform_points(before, corners) - transform_points(after, corners)).max())
+
+
+def _coverage(plate: Pixels, homography: Homography, size: tuple[int, int]) -> Mask:
+    flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+    everywhere = np.ones(plate.shape[:2], np.uint8)
+    return cv2.warpPerspective(everywhere, homography, size, flags=flags).view(bool)

@@ -1,0 +1,249 @@
+"""The full-resolution side of refinement: choose edge tiles, describe them, paint the answers.
+
+Training and inference both describe tiles with `describe`, so the two cannot drift apart.
+Tiles travel in a space-to-depth layout: each 2x2 block of pixels is one position of four channels.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from figureground._core.jit import kernel
+from figureground._core.types import Floats, Homography, Pixels
+
+TILE = 16
+HALO = 4
+FEATURES = 12
+SPAN = TILE + 2 * HALO
+BLOCKS = SPAN // 2
+DIFFERENCE_GAIN = 4.0
+
+CLEAR, SOLID, EDGE = 0, 1, 2
+_DOUBT = 0.03  # coarse alpha this close to 0 or 1 counts as settled
+_FAINTEST = 1.5 / 255
+_GUIDES = 10
+
+Corners = NDArray[np.int64]
+
+
+class Coarse(NamedTuple):
+    """What is known below full resolution, and how many times smaller each part is."""
+
+    alpha: Floats
+    alpha_ratio: int
+    guide: Floats  # (10, h, w) in 0..1: foreground, background, the plate as shot, its coverage
+    guide_ratio: int
+    guide_top: int = 0  # the guide may be a window, with this corner in its own pixels
+    guide_left: int = 0
+
+
+def classify(coarse: Coarse, height: int, width: int) -> Pixels:
+    """Mark each tile of a frame as CLEAR, SOLID or EDGE."""
+    kinds = np.empty((-(-height // TILE), -(-width // TILE)), np.uint8)
+    _classify(coarse.alpha, coarse.alpha_ratio, kinds)
+    return kinds
+
+
+def edge_corners(kinds: Pixels) -> Corners:
+    """The top left (y, x) of each EDGE tile."""
+    return np.ascontiguousarray(np.argwhere(kinds == EDGE) * TILE)
+
+
+def describe(
+    frame: Pixels, plate: Pixels, to_plate: Homography, coarse: Coarse, corners: Corners
+) -> Floats:
+    """The refiner's input for each tile and its halo, (tiles, 4 * FEATURES, BLOCKS, BLOCKS).
+
+    With I the frame, F the coarse foreground and B the coarse background given the plate's detail,
+    the features are I - 0.5, I - B and I - F (three each, the differences amplified), the coarse
+    alpha, the alpha that best explains I as a mix of F and B, and how far that can be trusted.
+    """
+    features = np.empty((len(corners), FEATURES, SPAN * SPAN), np.float32)
+    _describe(frame, plate, to_plate.astype(np.float32), *coarse, corners, features)
+    return features.reshape(len(corners), 4 * FEATURES, BLOCKS, BLOCKS)
+
+
+def paint_settled(frame: Pixels, kinds: Pixels) -> Pixels:
+    """RGBA that is the frame in SOLID tiles and transparent black elsewhere."""
+    height, width = frame.shape[:2]
+    rgba = np.zeros((height, width, 4), np.uint8)
+    _paint_solid(frame.reshape(height, -1), kinds, rgba.reshape(height, -1))
+    return rgba
+
+
+@kernel
+def paint_refined(answers: Floats, corners: Corners, rgba: Pixels) -> None:
+    """Write the refiner's answers, (tiles, 4 * 4, TILE / 2, TILE / 2) in 0..1, into `rgba`.
+
+    Transparent pixels take the tile's mean visible colour. Black there would darken the edge
+    when the picture is scaled or compressed, and the frame's own colour would keep the room.
+    """
+    height, width = rgba.shape[:2]
+    for tile in range(len(corners)):
+        top, left, answer = corners[tile, 0], corners[tile, 1], answers[tile]
+        red = green = blue = np.float32(0)
+        total = np.float32(1e-6)
+        for phase in range(4):
+            for y in range(TILE // 2):
+                for x in range(TILE // 2):
+                    weight = answer[12 + phase, y, x] * (answer[12 + phase, y, x] >= _FAINTEST)
+                    red += weight * answer[phase, y, x]
+                    green += weight * answer[4 + phase, y, x]
+                    blue += weight * answer[8 + phase, y, x]
+                    total += weight
+        hidden = (red / total, green / total, blue / total, np.float32(0))
+        for y in range(min(TILE, height - top)):
+            for x in range(min(TILE, width - left)):
+                phase = 2 * (y & 1) + (x & 1)
+                visible = answer[12 + phase, y >> 1, x >> 1] >= _FAINTEST
+                for c in range(4):
+                    value = answer[4 * c + phase, y >> 1, x >> 1] if visible else hidden[c]
+                    rgba[np.uint32(top + y), np.uint32(left + x), c] = value * 255 + 0.5
+
+
+@kernel
+def _classify(alpha: Floats, ratio: int, kinds: Pixels) -> None:
+    height, width = alpha.shape
+    for row in range(kinds.shape[0]):
+        top, bottom = max((row * TILE - 2) // ratio, 0), (row * TILE + TILE + 1) // ratio + 1
+        for column in range(kinds.shape[1]):
+            left = max((column * TILE - 2) // ratio, 0)
+            right = (column * TILE + TILE + 1) // ratio + 1
+            present = absent = False
+            for y in range(top, min(bottom, height)):
+                for value in alpha[y, left : min(right, width)]:
+                    present |= value > _DOUBT
+                    absent |= value < 1 - _DOUBT
+            kinds[row, column] = EDGE if present and absent else SOLID if present else CLEAR
+
+
+@kernel
+def _paint_solid(frame: Pixels, kinds: Pixels, rgba: Pixels) -> None:
+    for y in range(len(frame)):
+        for column in range(kinds.shape[1]):
+            if kinds[y // TILE, column] == SOLID:
+                source = frame[y, 3 * TILE * column : 3 * TILE * (column + 1)]
+                target = rgba[y, 4 * TILE * column : 4 * TILE * (column + 1)]
+                for x in range(len(source) // 3):
+                    target[4 * x] = source[3 * x]
+                    target[4 * x + 1] = source[3 * x + 1]
+                    target[4 * x + 2] = source[3 * x + 2]
+                    target[4 * x + 3] = 255
+
+
+@kernel
+def _slot(y: int, x: int) -> int:
+    """Where a pixel of a tile lies in the space-to-depth layout."""
+    return ((2 * (y & 1) + (x & 1)) * BLOCKS + (y >> 1)) * BLOCKS + (x >> 1)
+
+
+@kernel
+def _enlarge(planes: Floats, ratio: int, top: int, left: int, rows: Floats, out: Floats) -> None:
+    """Bilinear samples of each low-resolution plane over one tile; `rows` is scratch space."""
+    count, height, width = planes.shape
+    first = int(min(max((top + 0.5) / ratio - 0.5, 0), height - 1))
+    last = min(int(max((top + SPAN - 0.5) / ratio - 0.5, 0)) + 1, height - 1)
+    for x in range(SPAN):
+        at = min(max((left + x + 0.5) / ratio - 0.5, 0), width - 1)
+        before, weight = np.uint32(at), np.float32(at - int(at))
+        after = np.uint32(min(int(at) + 1, width - 1))
+        column = np.uint32((x & 1) * BLOCKS + (x >> 1))
+        for plane in range(count):
+            for y in range(last - first + 1):
+                value = planes[plane, np.uint32(first + y), before]
+                step = planes[plane, np.uint32(first + y), after] - value
+                rows[plane, y, column] = value + weight * step
+    for y in range(SPAN):
+        at = min(max((top + y + 0.5) / ratio - 0.5, 0), height - 1)
+        above, weight = np.uint32(int(at) - first), np.float32(at - int(at))
+        below = np.uint32(min(int(at) + 1, last) - first)
+        for plane in range(count):
+            for phase in range(2):
+                start = _slot(y, phase)
+                for x in range(BLOCKS):
+                    value = rows[plane, above, phase * BLOCKS + x]
+                    step = rows[plane, below, phase * BLOCKS + x] - value
+                    out[plane, np.uint32(start + x)] = value + weight * step
+
+
+@kernel
+def _sample(
+    frame: Pixels, plate: Pixels, to_plate: Floats, top: int, left: int, out: Floats
+) -> None:
+    """The frame and the warped plate over one tile, as six planes in 0..255."""
+    height, width = frame.shape[:2]
+    last_y, last_x = plate.shape[0] - 1, plate.shape[1] - 1
+    zero = np.float32(0)
+    for y in range(SPAN):
+        row = np.uint32(min(max(top + y, 0), height - 1))
+        for x in range(SPAN):
+            column, slot = np.uint32(min(max(left + x, 0), width - 1)), np.uint32(_slot(y, x))
+            u, v = np.float32(column), np.float32(row)
+            scale = np.float32(1) / (to_plate[2, 0] * u + to_plate[2, 1] * v + to_plate[2, 2])
+            at_x = (to_plate[0, 0] * u + to_plate[0, 1] * v + to_plate[0, 2]) * scale
+            at_y = (to_plate[1, 0] * u + to_plate[1, 1] * v + to_plate[1, 2]) * scale
+            at_x = min(max(at_x, zero), np.float32(last_x))
+            at_y = min(max(at_y, zero), np.float32(last_y))
+            x0, y0 = np.uint32(at_x), np.uint32(at_y)
+            x1, y1 = np.uint32(min(x0 + 1, last_x)), np.uint32(min(y0 + 1, last_y))
+            across, down = at_x - np.float32(x0), at_y - np.float32(y0)
+            for channel in range(3):
+                upper, lower = np.float32(plate[y0, x0, channel]), np.float32(plate[y1, x0, channel])
+                upper += across * (np.float32(plate[y0, x1, channel]) - upper)
+                lower += across * (np.float32(plate[y1, x1, channel]) - lower)
+                out[channel, slot] = frame[row, column, channel]
+                out[3 + channel, slot] = upper + down * (lower - upper)
+
+
+@kernel
+def _describe(
+    frame: Pixels,
+    plate: Pixels,
+    to_plate: Floats,
+    alpha: Floats,
+    alpha_ratio: int,
+    guide: Floats,
+    guide_ratio: int,
+    guide_top: int,
+    guide_left: int,
+    corners: Corners,
+    features: Floats,
+) -> None:
+    area = SPAN * SPAN
+    rows = np.empty((_GUIDES, SPAN + 2, SPAN), np.float32)
+    smooth = np.empty((_GUIDES, area), np.float32)
+    sharp = np.empty((6, area), np.float32)
+    alphas = alpha.reshape((1, alpha.shape[0], alpha.shape[1]))
+    unit, gain, black = np.float32(1 / 255), np.float32(DIFFERENCE_GAIN), np.float32(0.1)
+    for tile in range(len(corners)):
+        top, left = corners[tile, 0] - HALO, corners[tile, 1] - HALO
+        out = features[tile]
+        inside_top, inside_left = top - guide_top * guide_ratio, left - guide_left * guide_ratio
+        _enlarge(guide, guide_ratio, inside_top, inside_left, rows, smooth)
+        _enlarge(alphas, alpha_ratio, top, left, rows, out[9:10])
+        _sample(frame, plate, to_plate, top, left, sharp)
+        along, contrast, covered = out[10], out[11], smooth[9]
+        for i in range(area):
+            along[i], contrast[i] = 0, 0
+        for c in range(3):
+            seen, detailed = sharp[c], sharp[3 + c]
+            front, behind, blurred = smooth[c], smooth[3 + c], smooth[6 + c]
+            level, from_back, from_front = out[c], out[3 + c], out[6 + c]
+            for i in range(area):
+                # Light multiplies, so the plate's detail is scaled to the background's level.
+                lit = covered[i] * (behind[i] + black) / (blurred[i] + black)
+                back = behind[i] + lit * (detailed[i] * unit - blurred[i])
+                from_back[i] = gain * (seen[i] * unit - back)
+            for i in range(area):
+                level[i] = seen[i] * unit - np.float32(0.5)
+                from_front[i] = gain * (seen[i] * unit - front[i])
+            for i in range(area):
+                apart = from_back[i] - from_front[i]
+                along[i] += from_back[i] * apart
+                contrast[i] += apart * apart
+        prior = out[9]
+        for i in range(area):
+            mix = (along[i] + np.float32(0.02) * prior[i]) / (contrast[i] + np.float32(0.02))
+            along[i] = min(max(mix, np.float32(-0.5)), np.float32(1.5))
+            contrast[i] = covered[i] * contrast[i] / (contrast[i] + np.float32(0.5))

@@ -1,0 +1,7 @@
+"""Footage in and out. Frames are upright RGB uint8 arrays with square pixels."""
+
+from figureground.media.clip import Clip, Frame
+from figureground.media.images import is_image, parse_colour, read_image, write_image
+from figureground.media.opening import open_clip
+
+__all__ = ["Clip", "Frame", "is_image", "open_clip", "parse_colour", "read_image", "write_image"]

@@ -1,0 +1,64 @@
+"""The output formats and their encoder settings."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Content = Literal["rgba", "rgb", "gray"]
+
+
+@dataclass(frozen=True)
+class VideoFormat:
+    """A container, with the picture and sound that go into it."""
+
+    container: str
+    codec: str
+    pixel_formats: dict[Content, str]
+    codec_options: dict[str, str]
+    audio_codec: str
+    copied_audio: tuple[str, ...]
+    container_options: dict[str, str] = field(default_factory=dict)
+
+
+VIDEO_FORMATS = {
+    ".webm": VideoFormat(
+        "webm",
+        "libvpx-vp9",
+        {"rgba": "yuva420p", "rgb": "yuv420p", "gray": "yuv420p"},
+        {"deadline": "realtime", "cpu-used": "8", "crf": "22", "b": "0", "row-mt": "1", "g": "120"},
+        "libopus",
+        ("opus", "vorbis"),
+    ),
+    ".mov": VideoFormat(
+        "mov",
+        "prores_ks",
+        {"rgba": "yuva444p10le", "rgb": "yuv444p10le", "gray": "yuv444p10le"},
+        # A fixed quantiser (4, in FFmpeg's units of 1/118) spares the slow search for one.
+        {"profile": "4444", "flags": "+qscale", "global_quality": "472", "alpha_bits": "16"},
+        "pcm_s24le",
+        ("aac", "alac", "pcm_s16le", "pcm_s16be", "pcm_s24le", "pcm_s24be", "pcm_f32le"),
+        {"movie_timescale": "90000"},
+    ),
+    ".mkv": VideoFormat(
+        "matroska",
+        "ffv1",
+        {"rgba": "bgra", "rgb": "bgr0", "gray": "gray"},
+        {"g": "1"},
+        "flac",
+        ("flac", "opus", "vorbis"),
+    ),
+    ".mp4": VideoFormat(
+        "mp4",
+        "libx264",
+        {"rgb": "yuv420p", "gray": "yuv420p"},
+        # Without B-frames, every duration in a variable-rate clip is stored exactly.
+        {"preset": "superfast", "crf": "18", "bf": "0"},
+        "aac",
+        ("aac", "ac3", "eac3", "alac"),
+        {"movflags": "+faststart", "movie_timescale": "90000"},
+    ),
+}
+SUFFIXES = (*VIDEO_FORMATS, ".png")
+TRANSPARENT_SUFFIXES = (
+    *(suffix for suffix, spec in VIDEO_FORMATS.items() if "rgba" in spec.pixel_formats),
+    ".png",
+)

@@ -1,0 +1,54 @@
+"""A photo, or a folder of images, as a clip."""
+
+import math
+from collections.abc import Generator
+from fractions import Fraction
+from pathlib import Path
+
+import cv2
+
+from figureground._core.errors import InputError, TruncatedError
+from figureground._core.types import Pixels
+from figureground.media.clip import Clip, Frame, reached
+from figureground.media.images import read_image
+
+
+class ImageClip(Clip):
+    """Images at a fixed rate, all at the size of the first."""
+
+    def __init__(self, path: Path, files: list[Path], rate: Fraction) -> None:
+        self.path, self.rate, self.time_base = path, rate, 1 / rate
+        self.duration, self.is_still = float(len(files) / rate), not path.is_dir()
+        self._files, self._first = files, read_image(files[0])
+        self.height, self.width = self._first.shape[:2]
+
+    def timed(
+        self, start: float = 0, end: float | None = None, *, alpha: bool = False
+    ) -> Generator[Frame]:
+        faults = []
+        for index, file in enumerate(self._files):
+            time = index * self.time_base
+            if reached(time, end):
+                break
+            if not reached(time, start):
+                continue
+            try:
+                pixels = self._first.copy() if index == 0 and not alpha else self._read(file, alpha)
+            except InputError as fault:
+                faults.append(str(fault))
+            else:
+                yield Frame(pixels, time, self.time_base)
+        if faults:
+            raise TruncatedError(f"{faults[0]} Frames left out: {len(faults)}.")
+
+    def _read(self, file: Path, alpha: bool) -> Pixels:
+        pixels = read_image(file, alpha=alpha)
+        height, width = pixels.shape[:2]
+        if (height, width) == (self.height, self.width):
+            return pixels
+        if not math.isclose(width / height, self.width / self.height, rel_tol=0.02):
+            raise InputError(
+                f"{file}: is {width}x{height}, but the folder's first frame is "
+                f"{self.width}x{self.height}; move it out of the folder."
+            )
+        return cv2.resize(pixels, (self.width, self.height), interpolation=cv2.INTER_AREA)

@@ -1,0 +1,36 @@
+"""Choosing the reader for a path."""
+
+from fractions import Fraction
+from pathlib import Path
+
+from figureground._core.errors import InputError, UsageError
+from figureground._core.types import PathLike
+from figureground.media.clip import Clip
+from figureground.media.image_clip import ImageClip
+from figureground.media.images import is_image, list_images
+from figureground.media.limits import check_readable
+from figureground.media.video_clip import VideoClip
+
+
+def open_clip(path: PathLike, *, fps: float = 25, threads: int = 1) -> Clip:
+    """Open a video, a folder of images or one photo.
+
+    Parameters
+    ----------
+    path
+        A folder's images are read in natural order, without hidden files.
+    fps
+        The frame rate of a folder of images. A video keeps its own timestamps.
+    threads
+        Threads that the video decoder may use.
+    """
+    path = Path(path)
+    check_readable(path)
+    if not 0.001 <= fps <= 1000:
+        raise UsageError(f"--fps must be between 0.001 and 1000, not {fps}.")
+    if not (path.is_dir() or is_image(path)):
+        return VideoClip(path, threads)
+    files = list_images(path) if path.is_dir() else [path]
+    if not files:
+        raise InputError(f"{path}: the folder has no images; name a video or a folder of frames.")
+    return ImageClip(path, files, Fraction(fps).limit_denominator(1001))

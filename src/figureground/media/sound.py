@@ -1,0 +1,142 @@
+"""Carrying a sound track from the footage into a result, in step with the picture."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from fractions import Fraction
+from itertools import chain, groupby
+from typing import Any
+
+import av
+import av.filter
+from av.container import OutputContainer
+
+from figureground.media.clip import Clip
+from figureground.media.display import drain
+from figureground.media.video_clip import open_container
+
+_LAYOUTS = dict(enumerate(["mono", "stereo", "3.0", "quad", "5.0", "5.1", "6.1", "7.1"], 1))
+_BITS_A_CHANNEL = 96_000
+_DECODER_WARM_UP = Fraction(1, 4)
+
+_log = logging.getLogger(__name__)
+
+
+class SoundTrack:
+    """One track, copied where the container takes it as it is and transcoded otherwise.
+
+    `start` is the time on the source file's clock that becomes time zero of the result.
+    """
+
+    def __init__(
+        self,
+        source: av.AudioStream,
+        output: OutputContainer,
+        start: Fraction,
+        codec: str,
+        copied: tuple[str, ...],
+    ) -> None:
+        self._source, self._output, self._zero = source, output, start
+        begins = (source.start_time or 0) * (source.time_base or 0)
+        # Packets can be cut only between them, so sound from before time zero needs transcoding.
+        self._copied = source.codec.canonical_name in copied and begins >= start - Fraction(1, 1000)
+        if self._copied:
+            self._target = output.add_stream_from_template(source)
+        else:
+            self._target = self._add_encoder(codec)
+        self._target.disposition = source.disposition
+        for key in {"language", "title"} & source.metadata.keys():
+            self._target.metadata[key] = source.metadata[key]
+        self._pieces = self._shifted_packets() if self._copied else self._aligned_frames()
+        self._next = next(self._pieces, None)
+
+    def write_until(self, time: Fraction | None) -> None:
+        """Write the sound that begins before `time` of the result, or all that is left."""
+        while (piece := self._next) is not None:
+            if time is not None and piece.pts * piece.time_base >= time:
+                return
+            self._output.mux(piece if self._copied else self._target.encode(piece))
+            self._next = next(self._pieces, None)
+
+    def finish(self, time: Fraction | None) -> None:
+        """Write up to `time`, and flush the encoder."""
+        self.write_until(time)
+        if not self._copied:
+            self._output.mux(self._target.encode(None))
+
+    def _add_encoder(self, codec: str) -> av.AudioStream:
+        source, encoder = self._source, av.Codec(codec, "w")
+        rate = source.rate if source.rate in (encoder.audio_rates or [source.rate]) else 48000
+        many = source.layout.name if codec.startswith("pcm") else "7.1"
+        target = self._output.add_stream(codec, rate, layout=_LAYOUTS.get(source.channels, many))
+        assert isinstance(target, av.AudioStream)
+        target.bit_rate = _BITS_A_CHANNEL * target.channels
+        if codec == "flac":
+            target.format = av.AudioFormat("s32")
+        return target
+
+    def _packets(self) -> Iterator["av.Packet[av.AudioStream]"]:
+        # The picture's reader is the one that reports a file that ends early.
+        with suppress(av.FFmpegError):
+            yield from self._source.container.demux(self._source)  # type: ignore[attr-defined]
+
+    def _shifted_packets(self) -> Iterator[Any]:
+        latest = None
+        for packet in self._packets():
+            if packet.dts is None or packet.is_corrupt or (latest is not None and packet.dts <= latest):
+                continue
+            latest = packet.dts
+            packet.pts = packet.dts = packet.dts - round(self._zero / packet.time_base)
+            packet.stream = self._target
+            yield packet
+
+    def _decoded_frames(self) -> Iterator[av.AudioFrame]:
+        for packet in self._packets():
+            end = ((packet.pts or 0) + (packet.duration or 0)) * packet.time_base
+            if packet.pts is None or end > self._zero - _DECODER_WARM_UP:
+                with suppress(av.error.InvalidDataError):
+                    yield from packet.decode()
+
+    def _converted_frames(self) -> Iterator[av.AudioFrame]:
+        """Frames in the encoder's format; a broadcast may change its own part-way."""
+        target = self._target
+        runs = groupby(self._decoded_frames(), lambda f: (f.format.name, f.layout.name, f.rate))
+        for _, run in runs:
+            resampler = av.AudioResampler(target.format, target.layout, target.rate)
+            for frame in chain(run, [None]):
+                yield from resampler.resample(frame)
+
+    def _aligned_frames(self) -> Iterator[Any]:
+        """Sound that starts at time zero exactly, with silence where the source has gaps."""
+        target, graph = self._target, av.filter.Graph()
+        tick = Fraction(1, target.rate)
+        source = graph.add_abuffer(
+            sample_rate=target.rate,
+            format=target.format.name,
+            layout=target.layout.name,
+            time_base=tick,
+        )
+        steps = [
+            ("aresample", "async=1:first_pts=0:min_hard_comp=0.01"),
+            ("asetnsamples", "n=480:p=0"),
+            ("abuffersink", None),
+        ]
+        graph.link_nodes(source, *(graph.add(*step) for step in steps)).configure()
+        for frame in chain(self._converted_frames(), [None]):
+            if frame is not None and frame.pts is not None and frame.time_base is not None:
+                frame.pts = round((frame.pts * frame.time_base - self._zero) / tick)
+                frame.time_base = tick
+            graph.push(frame)
+            yield from drain(graph)
+
+
+def open_sound(clip: Clip, stack: ExitStack) -> list[av.AudioStream]:
+    """The clip's sound tracks, each with a reader of its own that `stack` closes."""
+    tracks = []
+    for number, index in enumerate(clip.audio_tracks, 1):
+        stream = stack.enter_context(open_container(clip.path)).streams[index]
+        if isinstance(stream, av.AudioStream) and stream.codec_context and stream.channels:
+            tracks.append(stream)
+        else:
+            _log.warning("%s: sound track %d cannot be decoded and is left out.", clip.path, number)
+    return tracks

@@ -1,0 +1,169 @@
+"""A video file as a clip."""
+
+from collections.abc import Generator, Iterator
+from fractions import Fraction
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+
+from figureground._core.errors import InputError, TruncatedError
+from figureground.media.clip import Clip, Frame, reached
+from figureground.media.display import Display, deinterlace
+from figureground.media.limits import MAX_VIDEO_PIXELS, check_size
+
+# Containers whose header states a true duration and whose index makes seeking exact.
+_INDEXED = ("mov", "matroska")
+_SLACK = Fraction(1, 10)
+
+
+def open_container(path: Path) -> InputContainer:
+    """Open a local file. Its name is never a URL, and nothing in it can point to one."""
+    options = {"protocol_whitelist": "file", "pattern_type": "none"}
+    try:
+        return av.open(f"file:{path}", container_options=options, metadata_errors="replace")
+    except av.FFmpegError as error:
+        raise InputError(
+            f"{path}: is not a video, or is damaged or incomplete ({error.strerror}); "
+            "copy or export it again."
+        ) from error
+
+
+class VideoClip(Clip):
+    """The main picture of a video file."""
+
+    def __init__(self, path: Path, threads: int) -> None:
+        self.path, self._threads = path, threads
+        with open_container(path) as container:
+            stream = _main_picture(container, path)
+            check_size(path, stream.width, stream.height, MAX_VIDEO_PIXELS)
+            first = next(_Decoding(container, stream, 1).frames(), None)
+            if first is None:
+                raise InputError(f"{path}: is damaged; no frame of it can be read. Copy it again.")
+            self._first, self._pixel_aspect = first, stream.sample_aspect_ratio
+            display = Display(first, self._pixel_aspect)
+            self.width, self.height = display.width, display.height
+            check_size(path, self.width, self.height, MAX_VIDEO_PIXELS)
+            self.time_base = stream.time_base or Fraction(1, 90000)
+            self.rate = stream.guessed_rate or stream.average_rate or Fraction(25)
+            self.origin = (first.pts or 0) * self.time_base
+            self.audio_tracks = tuple(track.index for track in container.streams.audio)
+            whole = (container.duration or 0) / av.time_base
+            self.duration = float((stream.duration or 0) * self.time_base) or whole or None
+
+    def timed(
+        self, start: float = 0, end: float | None = None, *, alpha: bool = False
+    ) -> Generator[Frame]:
+        display = Display(self._first, self._pixel_aspect)
+        with open_container(self.path) as container:
+            stream = _main_picture(container, self.path)
+            if start > 1 and container.format.name.startswith(_INDEXED):
+                # A second early, since frames just before a key frame may be stored after it.
+                container.seek(int((self.origin + start - 1) / self.time_base), stream=stream)
+            decoding = _Decoding(container, stream, self._threads, alpha)
+            frames = deinterlace(decoding.frames(), self.time_base)
+            time = Fraction(0)
+            for frame, time, duration in self._stamp(frames):
+                if reached(time, end):
+                    break
+                if reached(time, start):
+                    yield Frame(display.show(frame, alpha), time, duration)
+            else:
+                if decoding.ended_early():
+                    raise TruncatedError(
+                        f"{self.path}: the file ends early, at {float(time):.2f} s; it was cut "
+                        "short, so copy it again."
+                    )
+            if decoding.faults:
+                raise TruncatedError(
+                    f"{self.path}: is damaged in {decoding.faults} of its frames; copy it again."
+                )
+
+    def _stamp(
+        self, frames: Iterator[av.VideoFrame]
+    ) -> Iterator[tuple[av.VideoFrame, Fraction, Fraction]]:
+        """Add each frame's time and duration, carrying on where the clock is missing or resets."""
+        origin, previous, due = self.origin, None, Fraction(0)
+        for frame in frames:
+            check_size(self.path, frame.width, frame.height, MAX_VIDEO_PIXELS)
+            time = due if frame.pts is None else frame.pts * self.time_base - origin
+            if previous is not None and time < previous - 1:
+                origin, time = origin + time - due, due
+            elif previous is not None and time <= previous:
+                time = previous + max(self.time_base, Fraction(1, 1000))
+            duration = (frame.duration or 0) * self.time_base or 1 / self.rate
+            previous, due = time, time + duration
+            yield frame, time, duration
+
+
+class _Decoding:
+    """One pass over a stream, which keeps count of what was damaged or missing."""
+
+    def __init__(
+        self, container: InputContainer, stream: av.VideoStream, threads: int, alpha: bool = False
+    ) -> None:
+        self._container, self._stream, self._decoder = container, stream, stream.codec_context
+        if alpha and self._decoder.name == "vp9":
+            # FFmpeg's own VP9 decoder ignores the alpha plane.
+            self._decoder = av.CodecContext.create("libvpx-vp9", "r")
+        self._decoder.thread_count, self._decoder.thread_type = threads, "AUTO"
+        self.faults = 0
+        self._packets, self._last_is_partial = 0, False
+        self._reach: dict[int, Fraction] = {}
+
+    def frames(self) -> Iterator[av.VideoFrame]:
+        begun = False  # a broadcast that starts between key frames is not damaged
+        for packet in self._read():
+            try:
+                frames = self._decoder.decode(packet)
+            except av.FFmpegError:
+                self.faults += begun
+                continue
+            for frame in frames:
+                self.faults += begun and frame.is_corrupt
+                begun = True
+                yield frame
+
+    def ended_early(self) -> bool:
+        """Whether the data stopped before the header said that it would."""
+        stream, kind = self._stream, self._container.format.name
+        if self._last_is_partial:
+            return True
+        if 0 < stream.frames <= self._packets or not kind.startswith((*_INDEXED, "avi", "flv")):
+            return False
+        ticks = stream.frames if kind == "avi" else stream.duration
+        if ticks and stream.time_base:
+            promised = ((stream.start_time or 0) + ticks) * stream.time_base
+            reach = self._reach.get(stream.index, Fraction(0))
+        else:
+            promised = Fraction(self._container.duration or 0, av.time_base)
+            reach = max(self._reach.values(), default=Fraction(0))
+        return reach < promised - max(_SLACK, 1 / (stream.average_rate or Fraction(25)))
+
+    def _read(self) -> Iterator["av.Packet[av.VideoStream] | None"]:
+        try:
+            for packet in self._container.demux():
+                index, stamp = packet.stream.index, packet.dts if packet.pts is None else packet.pts
+                if stamp is not None:
+                    end = (stamp + (packet.duration or 0)) * packet.time_base
+                    self._reach[index] = max(end, self._reach.get(index, end))
+                if packet.size and index == self._stream.index:
+                    self._packets += 1
+                    self._last_is_partial = packet.is_corrupt
+                    yield packet
+        except av.FFmpegError:
+            self._last_is_partial = True
+        yield None
+
+
+def _main_picture(container: InputContainer, path: Path) -> av.VideoStream:
+    covers = av.stream.Disposition.attached_pic
+    streams = [stream for stream in container.streams.video if not stream.disposition & covers]
+    if container.format.name == "tty":  # FFmpeg plays any text file as a terminal's output
+        raise InputError(f"{path}: is text, not a video; check the name.")
+    if not streams:
+        raise InputError(f"{path}: has no video in it, only sound or data; choose a video file.")
+    readable = [stream for stream in streams if stream.codec_context is not None]
+    if not readable:
+        raise InputError(f"{path}: its video codec is not supported; export it as H.264.")
+    return max(readable, key=lambda stream: stream.width * stream.height)

@@ -1,0 +1,109 @@
+"""Writing video with the source's timestamps and sound."""
+
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from fractions import Fraction
+from itertools import chain
+from pathlib import Path
+
+import av
+from av.container import OutputContainer
+from av.video.reformatter import ColorRange, VideoReformatter
+
+from figureground._core.errors import OutputError
+from figureground._core.files import staged
+from figureground._core.types import Pixels
+from figureground.media.clip import Clip, Frame
+from figureground.media.formats import VIDEO_FORMATS, Content, VideoFormat
+from figureground.media.sound import SoundTrack, open_sound
+
+_BT709, _RGB = 1, 0
+_ARRAY_FORMATS = {"rgba": "rgba", "rgb": "rgb24", "gray": "gray"}
+
+
+def write_video(
+    path: Path, frames: Iterable[Frame], source: Clip, *, all_sound: bool, threads: int
+) -> None:
+    """Encode one or more gray, RGB or RGBA frames of `source`, whole or not at all.
+
+    The first frame becomes time zero. The sound stops with the last frame unless `all_sound`.
+    """
+    spec, frames = VIDEO_FORMATS[path.suffix.lower()], iter(frames)
+    with staged(path) as draft, ExitStack() as stack:
+        first = next(frames)
+        try:
+            output = av.open(f"file:{draft}", "w", spec.container, spec.container_options)
+            stack.callback(_abandon, output)
+            picture = _Picture(output, spec, first.pixels, source, threads)
+            zero = source.origin + first.time
+            sounds = [
+                SoundTrack(track, output, zero, spec.audio_codec, spec.copied_audio)
+                for track in open_sound(source, stack)
+            ]
+            for pixels, time, duration in chain([first], frames):
+                picture.write(pixels, time - first.time, duration)
+                for sound in sounds:
+                    sound.write_until(time - first.time)
+            picture.finish()
+            for sound in sounds:
+                sound.finish(None if all_sound else time - first.time + duration)
+            output.close()
+        except av.FFmpegError as error:
+            if isinstance(error, OSError):
+                raise
+            raise OutputError(
+                f"{path}: the encoder refused this footage ({error.strerror}); try .mkv."
+            ) from error
+
+
+class _Picture:
+    """The video stream of a result."""
+
+    def __init__(
+        self, output: OutputContainer, spec: VideoFormat, first: Pixels, source: Clip, threads: int
+    ) -> None:
+        content: Content = "gray" if first.ndim == 2 else "rgb" if first.shape[2] == 3 else "rgba"
+        stream = output.add_stream(spec.codec, source.rate, dict(spec.codec_options))
+        assert isinstance(stream, av.VideoStream)
+        stream.height, stream.width = first.shape[:2]
+        # H.264 cannot halve the colour of an odd size.
+        odd = spec.codec == "libx264" and (stream.width % 2 or stream.height % 2)
+        self._format = stream.pix_fmt = "yuv444p" if odd else spec.pixel_formats[content]
+        self._is_yuv = self._format.startswith("yuv")
+        encoder = stream.codec_context
+        encoder.time_base = stream.time_base = self._tick = source.time_base
+        encoder.thread_count, encoder.thread_type = threads, "AUTO"
+        encoder.color_primaries = encoder.color_trc = _BT709
+        encoder.colorspace = _RGB if self._format.startswith("bgr") else _BT709
+        self._range = encoder.color_range = ColorRange.MPEG if self._is_yuv else ColorRange.JPEG
+        self._output, self._stream, self._array_format = output, stream, _ARRAY_FORMATS[content]
+        self._reformatter = VideoReformatter()
+        self._durations: dict[int | None, int] = {}
+
+    def write(self, pixels: Pixels, time: Fraction, duration: Fraction) -> None:
+        frame = self._reformatter.reformat(
+            av.VideoFrame.from_numpy_buffer(pixels, self._array_format),
+            format=self._format,
+            src_color_range=ColorRange.JPEG,
+            dst_color_range=self._range,
+            dst_colorspace="ITU709" if self._is_yuv else None,
+            threads=1,
+        )
+        frame.pts, frame.time_base = round(time / self._tick), self._tick
+        self._durations[frame.pts] = round(duration / self._tick)
+        self._encode(frame)
+
+    def finish(self) -> None:
+        self._encode(None)
+
+    def _encode(self, frame: av.VideoFrame | None) -> None:
+        for packet in self._stream.encode(frame):
+            # Encoders drop durations, and the last frame's is what sets the clip's length.
+            packet.duration = self._durations.pop(packet.pts, 0)
+            self._output.mux(packet)
+
+
+def _abandon(output: OutputContainer) -> None:
+    """Let go of the file; a second failure here would hide the first."""
+    with suppress(av.FFmpegError):
+        output.close()

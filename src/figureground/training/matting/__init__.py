@@ -1,0 +1,1 @@
+"""Training of the matting network on generated composites."""

@@ -1,0 +1,110 @@
+"""Random drawing tools for one square composite."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import TypeVar
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from figureground._core.types import Floats, Pixels
+from figureground.training.matting.library import Library, load_background
+
+Item = TypeVar("Item")
+
+
+class Canvas:
+    """A square of `size` pixels, each 1 / `zoom` of a pixel of the coarse network."""
+
+    def __init__(self, library: Library, size: int, zoom: int, rng: np.random.Generator) -> None:
+        self.library, self.size, self.zoom, self.rng = library, size, zoom, rng
+        self.shape = (size, size)
+
+    def chance(self, probability: float) -> bool:
+        return self.rng.random() < probability
+
+    def spread(self, low: float, high: float) -> float:
+        """A number whose logarithm is uniform."""
+        return math.exp(self.rng.uniform(math.log(low), math.log(high)))
+
+    def pick(self, items: Sequence[Item]) -> Item:
+        return items[self.rng.integers(len(items))]
+
+    def field(self, cells: int, channels: int = 1) -> Floats:
+        """Smooth noise of about unit spread, with `cells` bumps a side."""
+        coarse = self.rng.standard_normal((cells, cells, channels), np.float32)
+        return cv2.resize(coarse, self.shape, interpolation=cv2.INTER_CUBIC)
+
+    def grain(self) -> Floats:
+        """White RGB noise of unit spread."""
+        y, x = self.rng.integers(0, self.size, 2)
+        return _noise(2 * self.size)[y : y + self.size, x : x + self.size]
+
+    def half_plane(self, depth: float) -> Floats:
+        """Signed distance from a slanted line `depth` pixels inside a random side."""
+        y, x = grid(self.size)
+        inward, along = self.pick([(x, y), (y, x), (self.size - x, y), (self.size - y, x)])
+        return inward - depth + self.rng.normal(0, 0.04) * (along - self.size / 2)
+
+    def place(
+        self, pyramid: list[Pixels], scale: float, point: ArrayLike, degrees: float, border: int
+    ) -> Floats:
+        """A picture scaled, turned and maybe mirrored, with its `point` inside the canvas."""
+        level = min(max(math.floor(0.3 - math.log2(scale)), 0), len(pyramid) - 1)
+        warp = cv2.getRotationMatrix2D((0, 0), degrees, scale * 2**level)
+        warp[:, 0] *= self.pick([-1, 1]) * self.rng.uniform(0.9, 1.15)
+        target = self.rng.uniform(0.15, 0.85, 2) * self.size
+        warp[:, 2] = target - warp[:, :2] @ np.divide(point, 2**level)
+        placed = cv2.warpAffine(pyramid[level], warp, self.shape, borderMode=border)
+        return placed * np.float32(1 / 255)
+
+    def photo(self, scale: float) -> Floats:
+        """A random part of a random background."""
+        pyramid = load_background(self.pick(self.library.backgrounds))
+        point = self.rng.uniform(0.15, 0.85, 2) * pyramid[0].shape[1::-1]
+        degrees = self.rng.uniform(0, 360) if self.chance(0.15) else self.rng.normal(0, 3)
+        return self.place(pyramid, scale, point, degrees, cv2.BORDER_REFLECT)
+
+    def paint(self) -> Floats:
+        """A colour such as walls and clothes have: more often pale, dark or dull than vivid."""
+        level = self.pick([self.rng.uniform(0.02, 0.2), self.rng.random(), self.rng.uniform(0.7, 1)])
+        tint = self.rng.normal(0, self.spread(0.01, 0.4), 3)
+        return np.clip(level + tint * (level + 0.1), 0, 1).astype(np.float32)
+
+
+@cache
+def grid(size: int) -> Floats:
+    """The y and x of each pixel."""
+    return np.indices((size, size), np.float32)
+
+
+def rgb(plane: Floats) -> Floats:
+    """One plane three times over; NumPy broadcasts slowly along a short last axis."""
+    return cv2.cvtColor(plane, cv2.COLOR_GRAY2RGB)
+
+
+def recolour(image: Floats, gain: ArrayLike, offset: ArrayLike = 0) -> Floats:
+    """image * gain + offset, each a number or one number a channel."""
+    matrix = np.zeros((3, 4), np.float32)
+    matrix[range(3), range(3)], matrix[:, 3] = gain, offset
+    return cv2.transform(image, matrix)
+
+
+def blur(image: Floats, sigma: float) -> Floats:
+    """A Gaussian blur; two box filters stand in for a wide one."""
+    if sigma < 2:
+        return cv2.GaussianBlur(image, (2 * math.ceil(2 * sigma) + 1,) * 2, sigma)
+    box = (round(2.45 * sigma) | 1,) * 2
+    return cv2.blur(cv2.blur(image, box), box)
+
+
+def mix(under: Floats, over: Floats, weight: Floats) -> Floats:
+    """`over` where the one-channel `weight` is 1, `under` where it is 0."""
+    return under + (over - under) * rgb(weight)
+
+
+@cache
+def _noise(size: int) -> Floats:
+    return np.random.default_rng(0).standard_normal((size, size, 3), np.float32)

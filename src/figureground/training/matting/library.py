@@ -1,0 +1,106 @@
+"""Folders of cut-outs and backgrounds, split for validation and cached at several sizes."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from figureground._core.errors import InputError
+from figureground._core.types import Pixels
+from figureground.media import is_image, read_image
+
+_LONGEST_SIDE = 1280
+_CACHED_PICTURES = 1024
+_VALIDATION_BACKGROUND_EVERY = 10
+
+
+class Library(NamedTuple):
+    """The files that composites are made of."""
+
+    cutouts: list[Path]
+    backgrounds: list[Path]
+
+
+class Cutout(NamedTuple):
+    """A subject as a pyramid of premultiplied RGBA, with (x, y) points of its outline."""
+
+    pyramid: list[Pixels]
+    outline: NDArray[np.int64]
+
+
+def split_library(
+    foregrounds: Sequence[Path], backgrounds: Sequence[Path], hold_out: int
+) -> tuple[Library, Library]:
+    """Training and validation files.
+
+    Validation takes the first `hold_out` cut-outs of each folder by name, and every tenth
+    background.
+    """
+    by_folder = defaultdict(list)
+    for path in _pictures(foregrounds):
+        by_folder[path.parent].append(path)
+    trained = [path for paths in by_folder.values() for path in paths[hold_out:]]
+    held = [path for paths in by_folder.values() for path in paths[:hold_out]]
+    if not trained:
+        raise InputError(
+            f"{foregrounds[0]}: no cut-out is left for training after holding out {hold_out} of "
+            "each folder; add more or lower --hold-out."
+        )
+    scenes = _pictures(backgrounds)
+    if len(scenes) < 2:
+        raise InputError(f"{backgrounds[0]}: training needs at least two backgrounds; add more.")
+    held_scenes = scenes[::_VALIDATION_BACKGROUND_EVERY]
+    return Library(trained, sorted({*scenes} - {*held_scenes})), Library(held, held_scenes)
+
+
+def check_library(*libraries: Library) -> None:
+    """Read every file once, so that a bad one stops the run now and not hours in."""
+    for library in libraries:
+        for path in library.cutouts:
+            load_cutout.__wrapped__(path)
+        for path in library.backgrounds:
+            read_image(path)
+
+
+@lru_cache(_CACHED_PICTURES)
+def load_cutout(path: Path) -> Cutout:
+    """Read an RGBA picture of a subject."""
+    rgba = _limit_size(cv2.cvtColor(read_image(path, alpha=True), cv2.COLOR_RGBA2mRGBA))
+    solid = (rgba[..., 3] > 127).astype(np.uint8)
+    outline = np.argwhere(cv2.morphologyEx(solid, cv2.MORPH_GRADIENT, np.ones((3, 3))))
+    if len(outline) == 0:
+        raise InputError(f"{path}: is not a cut-out; it needs transparent and opaque parts.")
+    return Cutout(_pyramid(rgba), outline[::3, ::-1].copy())
+
+
+@lru_cache(_CACHED_PICTURES)
+def load_background(path: Path) -> list[Pixels]:
+    """Read a photo as a pyramid."""
+    return _pyramid(_limit_size(read_image(path)))
+
+
+def _pictures(folders: Sequence[Path]) -> list[Path]:
+    found: set[Path] = set()
+    for folder in folders:
+        inside = [p for p in folder.rglob("*") if is_image(p) and not p.name.startswith(".")]
+        if not inside:
+            raise InputError(f"{folder}: is not a folder with images in it.")
+        found.update(path.absolute() for path in inside)
+    return sorted(found)
+
+
+def _limit_size(image: Pixels) -> Pixels:
+    scale = min(1.0, _LONGEST_SIDE / max(image.shape))
+    return cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+
+
+def _pyramid(image: Pixels) -> list[Pixels]:
+    levels = [image]
+    while min(levels[-1].shape[:2]) >= 16:
+        levels.append(cv2.resize(levels[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+    return levels

@@ -1,0 +1,143 @@
+"""A training run: seeded, checkpointed, and resumed by running it again."""
+
+import json
+import pickle
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import cv2
+import torch
+from torch.utils.data import DataLoader
+
+from figureground._core.errors import InputError, UsageError
+from figureground._core.files import staged
+from figureground._core.threads import opencv_threads, thread_budget
+from figureground.training.matting.batches import Batch, Batches
+from figureground.training.matting.export import export_model
+from figureground.training.matting.library import check_library, split_library
+from figureground.training.matting.losses import coarse_loss, refiner_loss
+from figureground.training.matting.network import MattingNetwork
+from figureground.training.matting.validation import validate
+from figureground.training.optimiser import Optimiser
+
+_LEARNING_RATE = 3e-3
+_CHECKPOINT_SECONDS = 60
+
+
+def train_matting(
+    foregrounds: Sequence[Path],
+    backgrounds: Sequence[Path],
+    output: Path,
+    *,
+    steps: int,
+    batch: int = 16,
+    seed: int = 0,
+    hold_out: int = 15,
+    validate_every: int = 2000,
+    device: str = "cpu",
+    threads: int | None = None,
+    overwrite: bool = False,
+    progress: Callable[[int, dict[str, float]], None] = lambda step, errors: None,
+) -> dict[str, float]:
+    """Train both networks, write the model to `output`, and return its validation errors.
+
+    The folder `output` + ".run" gets the checkpoint, validation pictures and a log. `progress` is
+    called after each step with the steps done and the latest validation errors.
+    """
+    if output.exists() and not overwrite:
+        raise UsageError(f"{output}: already exists; pass --overwrite to replace it.")
+    place, threads = _torch_device(device), thread_budget(threads)
+    trained, held = split_library(foregrounds, backgrounds, hold_out)
+    check_library(trained, held)
+    settings = {
+        "seed": seed,
+        "batch": batch,
+        "cutouts": len(trained.cutouts),
+        "backgrounds": len(trained.backgrounds),
+    }
+    torch.manual_seed(seed)
+    network = MattingNetwork().to(place, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    optimiser = Optimiser(network, _LEARNING_RATE)
+    folder = output.with_name(output.name + ".run")
+    checkpoint = folder / "checkpoint.pt"
+    state: dict[str, Any] = {"settings": settings, "step": 0, "errors": {}}
+    if checkpoint.exists():
+        state = _resume(checkpoint, settings, steps, network, optimiser)
+    done: int = state["step"]
+    errors: dict[str, float] = state["errors"]
+
+    # Making a batch costs about a third of what learning from it costs a CPU.
+    workers = threads - 1 if place.type == "cuda" else min(threads - 1, max(1, threads // 4))
+    torch.set_num_threads(threads - workers)
+    loader: DataLoader[Batch] = DataLoader(
+        Batches(trained, seed, batch),
+        batch_size=None,
+        sampler=range(done, steps),
+        num_workers=workers,
+        worker_init_fn=_start_worker,
+        multiprocessing_context="spawn" if workers else None,
+    )
+    saved_at = time.monotonic()
+    with opencv_threads(1):
+        for step, examples in enumerate(loader, done + 1):
+            with torch.autocast(place.type, torch.bfloat16, enabled=_has_bfloat16(place)):
+                loss = coarse_loss(network.coarse, examples)[0]
+                loss = loss + refiner_loss(network.coarse, network.refiner, examples)[0]
+            optimiser.descend(loss, step - 1, steps)
+            due = step % validate_every == 0 or step == steps
+            if due:
+                errors = validate(network, Batches(held, 0, 16), folder / f"step-{step:06}.png")
+                with (folder / "log.jsonl").open("a") as log:
+                    print(json.dumps({"step": step, **errors}), file=log)
+            if due or time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
+                learned = {"network": network.state_dict(), "optimiser": optimiser.state()}
+                with staged(checkpoint) as draft, draft.open("wb") as file:
+                    torch.save({**state, **learned, "step": step, "errors": errors}, file)
+                saved_at = time.monotonic()
+            progress(step, errors)
+    export_model(network, output, {**settings, "steps": steps, **errors})
+    return errors
+
+
+def _resume(
+    checkpoint: Path,
+    settings: dict[str, int],
+    steps: int,
+    network: MattingNetwork,
+    optimiser: Optimiser,
+) -> dict[str, Any]:
+    cure = f"delete {checkpoint.parent} to start afresh"
+    try:
+        state: dict[str, Any] = torch.load(checkpoint, map_location="cpu", weights_only=True)
+        network.load_state_dict(state["network"])
+        optimiser.restore(state["optimiser"])
+    except (RuntimeError, OSError, EOFError, KeyError, pickle.UnpicklingError) as error:
+        raise InputError(f"{checkpoint}: is damaged or of another network; {cure}.") from error
+    if state["settings"] != settings or state["step"] > steps:
+        raise UsageError(
+            f"{checkpoint}: is at step {state['step']} of a run with {state['settings']}; "
+            f"repeat those settings with as many steps or more, or {cure}."
+        )
+    return state
+
+
+def _torch_device(name: str) -> torch.device:
+    usable = ["cpu"]
+    if torch.cuda.is_available():
+        usable += ["cuda", *(f"cuda:{index}" for index in range(torch.cuda.device_count()))]
+    if name not in usable:
+        raise UsageError(f"device {name!r} is not available; PyTorch has {', '.join(usable)}.")
+    return torch.device(name)
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """Without hardware for it, bfloat16 is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def _start_worker(_index: int) -> None:
+    cv2.setNumThreads(1)

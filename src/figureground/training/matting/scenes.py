@@ -1,0 +1,145 @@
+"""Composites with known alpha, and plates with the flaws that alignment and fitting leave."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from figureground._core.types import Floats, Pixels
+from figureground.training.matting.canvas import Canvas, blur, grid, mix, recolour, rgb
+from figureground.training.matting.subjects import Layer, make_subject
+
+
+class Composite(NamedTuple):
+    """What the camera saw, and the truth behind it."""
+
+    frame: Pixels
+    plate: Pixels
+    covered: Floats  # 1 where the plate shows the scene
+    alpha: Floats
+    light: Floats  # premultiplied foreground
+    behind: Floats  # the background as it is in the frame, with shadows
+
+
+def make_composite(canvas: Canvas) -> Composite:
+    """One random training example."""
+    scene = _room(canvas)
+    subject = make_subject(canvas, scene)
+    behind = np.clip(_reflect(canvas, _shade(canvas, scene, subject.alpha), subject), 0, 1)
+    if canvas.zoom == 1 and canvas.chance(0.06):
+        # Only the shadow is in view.
+        subject = Layer(0 * subject.light, 0 * subject.alpha)
+    plate = _relight(canvas, _misalign(canvas, scene))
+    if canvas.chance(0.25):
+        sigma = canvas.spread(0.35, 0.6 + 0.4 * canvas.zoom)
+        refocused = canvas.chance(0.4)
+        behind, plate = (blur(behind, sigma), plate) if refocused else (behind, blur(plate, sigma))
+    covered = np.ones(canvas.shape, np.float32)
+    if canvas.chance(0.2 if canvas.zoom == 1 else 0.07):
+        depth = canvas.spread(2, 20) if canvas.chance(0.8) else canvas.spread(20, 70)
+        covered = (canvas.half_plane(depth * canvas.zoom) > 0).astype(np.float32)
+    light = subject.light
+    if canvas.chance(0.06):
+        light, behind, plate = (
+            rgb(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)) for image in (light, behind, plate)
+        )
+    noise = canvas.spread(0.3, 4) if canvas.zoom == 1 else canvas.spread(0.7, 6)
+    frame = _shoot(canvas, light + behind * rgb(1 - subject.alpha), noise)
+    plate_shot = _shoot(canvas, plate, noise * canvas.rng.uniform(0.4, 1.3))
+    return Composite(frame, plate_shot, covered, subject.alpha, light, behind)
+
+
+def _room(canvas: Canvas) -> Floats:
+    """A photo, often with a plain wall across it, as real rooms have."""
+    rng = canvas.rng
+    scene = canvas.photo(min(canvas.spread(0.3, 1.3) * canvas.zoom, canvas.spread(0.8, 4)))
+    scene = recolour(scene, rng.uniform(0.65, 1.2) * rng.normal(1, 0.05, 3), rng.normal(0, 0.02))
+    if canvas.chance(0.3):
+        wall = recolour(rgb(1 + 0.04 * canvas.field(3)), canvas.paint())
+        extent = np.clip(canvas.half_plane(canvas.size * rng.uniform(-0.5, 0.7)), 0, 1)
+        scene = mix(scene, wall, extent * rng.uniform(0.9, 1))
+    return np.clip(scene, 0, 1)
+
+
+def _foot_row(alpha: Floats) -> int | None:
+    """The row on which the subject stands, if that is in view."""
+    rows = np.flatnonzero(alpha.max(axis=1) > 0.5)
+    return int(rows[-1]) if len(rows) and rows[-1] < len(alpha) - 2 else None
+
+
+def _shade(canvas: Canvas, scene: Floats, alpha: Floats) -> Floats:
+    """Shadows on the wall and the floor, tinted by whatever light still reaches them."""
+    rng, zoom, feet = canvas.rng, canvas.zoom, _foot_row(alpha)
+    shadows = []
+    for _ in range(canvas.pick([0, 0, 1, 1, 1, 2])):
+        warp = np.eye(2, 3) + rng.normal(0, 0.12, (2, 3))
+        centre = np.full(2, canvas.size / 2)
+        warp[:, 2] = centre - warp[:, :2] @ centre + rng.normal((0, 5), (20, 10)) * zoom**0.7
+        if feet is not None and canvas.chance(0.6):
+            lean, squash = rng.normal(0, 1.2), canvas.pick([-1, 1]) * canvas.spread(0.15, 1)
+            warp = np.array([[1, lean, -lean * feet], [0, squash, (1 - squash) * feet]])
+        cast = cv2.warpAffine(alpha, warp, canvas.shape, borderMode=cv2.BORDER_REPLICATE)
+        shadows.append((cast, canvas.spread(0.8, 12), canvas.spread(0.08, 0.6)))
+    if feet is not None and canvas.chance(0.7):
+        soles = alpha * (grid(canvas.size)[0] > feet - rng.uniform(3, 14) * zoom)
+        pool = cv2.dilate(soles, np.ones((rng.integers(1, 6) * zoom, rng.integers(1, 20) * zoom)))
+        shadows.append((pool, canvas.spread(1, 5), rng.uniform(0.25, 0.8)))
+    if canvas.chance(0.2):
+        # A body close to a wall blocks its ambient light, or bounces light onto it.
+        shadows.append((alpha, canvas.spread(3, 14), rng.uniform(-0.2, 0.5)))
+    for cast, softness, depth in shadows:
+        tint = 1 + rng.normal(0, 0.15) * np.array([1, 0, -1]) + rng.normal(0, 0.04, 3)
+        darkness = np.minimum(depth * tint, 0.9)
+        scene = scene * recolour(rgb(blur(cast, softness * zoom)), -darkness, 1)
+    return scene
+
+
+def _reflect(canvas: Canvas, scene: Floats, subject: Layer) -> Floats:
+    """The subject's dim mirror image in a polished floor, where it replaces the room's gleam."""
+    feet = _foot_row(subject.alpha)
+    if feet is None or not canvas.chance(0.5):
+        return scene
+    rng = canvas.rng
+    mirror = np.array([[1.0, 0, 0], [0, -1, 2 * feet - rng.uniform(0, 4) * canvas.zoom]])
+    softness = canvas.spread(0.8, 4) * canvas.zoom
+    light, alpha = (blur(cv2.warpAffine(part, mirror, canvas.shape), softness) for part in subject)
+    fade = np.exp(-np.abs(grid(canvas.size)[0] - feet) / (canvas.spread(15, 150) * canvas.zoom))
+    gleam = np.minimum(scene, rng.uniform(0.1, 0.4)) if canvas.chance(0.5) else 0.6 * scene
+    return scene + (0.4 * light - gleam * rgb(alpha)) * rgb(fade * rng.uniform(0.2, 0.8))
+
+
+def _misalign(canvas: Canvas, scene: Floats) -> Floats:
+    """A leftover shift, parallax in part of the view, or leaves in the wind."""
+    if canvas.chance(0.45):
+        return scene
+    y, x = grid(canvas.size)
+    size = canvas.spread(0.05, 0.7) if canvas.chance(0.7) else canvas.spread(0.7, 3)
+    flow = canvas.field(canvas.pick([2, 2, 3, 6, 14]), 2) * (size * canvas.zoom**0.7)
+    part = np.clip(canvas.field(4) * 3 + 0.5, 0, 1) if canvas.chance(0.4) else 1
+    x, y = x + flow[..., 0] * part, y + flow[..., 1] * part
+    return cv2.remap(scene, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+
+
+def _relight(canvas: Canvas, scene: Floats) -> Floats:
+    """Errors of exposure, tone and white balance: mostly slight, now and then gross."""
+    rng = canvas.rng
+    error = canvas.spread(0.003, 0.03) if canvas.chance(0.7) else canvas.spread(0.03, 0.12)
+    gain = 1 + rng.normal(0, error) + rng.normal(0, error / 2.5, 3)
+    contrast = rng.normal(0, error)
+    scene = recolour(scene, gain + contrast, rng.normal(0, error / 6, 3) - contrast / 2)
+    if canvas.chance(0.6):
+        uneven = rgb(canvas.field(canvas.pick([2, 3, 5]))) + 0.3 * canvas.field(3, 3)
+        scene = scene * (1 + 0.7 * error * uneven)
+    return scene
+
+
+def _shoot(canvas: Canvas, light: Floats, noise: float) -> Pixels:
+    """Sharpening, sensor noise and compression."""
+    if canvas.chance(0.12):
+        light = light + (light - blur(light, 1)) * canvas.rng.uniform(0.2, 0.8)
+    pixels = cv2.addWeighted(light, 255, canvas.grain(), noise, 0, dtype=cv2.CV_8U)
+    if not canvas.chance(0.3 if canvas.zoom == 1 else 0.85):
+        return pixels
+    quality = [cv2.IMWRITE_JPEG_QUALITY, int(100 - canvas.spread(4, 45))]
+    jpeg = cv2.imencode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), quality)[1]
+    return cv2.cvtColor(cv2.imdecode(jpeg, cv2.IMREAD_COLOR), cv2.COLOR_BGR2RGB)

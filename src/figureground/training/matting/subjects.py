@@ -1,0 +1,143 @@
+"""Foregrounds: real cut-outs stretched with props, hair, new clothes and motion blur."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from figureground._core.types import Floats
+from figureground.training.matting.canvas import Canvas, blur, grid, mix, recolour, rgb
+from figureground.training.matting.library import load_cutout
+
+_SUBPIXEL_BITS = 3
+
+
+class Layer(NamedTuple):
+    """Premultiplied colour and its alpha."""
+
+    light: Floats
+    alpha: Floats
+
+    def over(self, under: "Layer") -> "Layer":
+        hidden = 1 - self.alpha
+        return Layer(self.light + under.light * rgb(hidden), self.alpha + under.alpha * hidden)
+
+
+def make_subject(canvas: Canvas, scene: Floats) -> Layer:
+    """Everything that stands in front of `scene`."""
+    layer = _dress(canvas, _person(canvas) if canvas.chance(0.88) else _prop(canvas), scene)
+    if canvas.chance(0.25):
+        layer = layer.over(_hair(canvas, layer))
+    for make, probability in (_person, 0.15), (_prop, 0.2):
+        if canvas.chance(probability):
+            other = _dress(canvas, make(canvas), scene)
+            layer = other.over(layer) if canvas.chance(0.5) else layer.over(other)
+    if canvas.chance(0.18):
+        layer = _smear(canvas, layer)
+    elif canvas.chance(0.2):
+        sigma = canvas.spread(0.4, 0.5 + 0.4 * canvas.zoom)
+        layer = Layer(blur(layer.light, sigma), blur(layer.alpha, sigma))
+    return layer
+
+
+def _person(canvas: Canvas) -> Layer:
+    pyramid, outline = load_cutout(canvas.pick(canvas.library.cutouts))
+    height, width = pyramid[0].shape[:2]
+    if canvas.zoom > 1 and height > 1.5 * width and canvas.chance(0.4):
+        # Portraits have the hair that the refiner most needs to see, so draw again.
+        return _person(canvas)
+    tall = canvas.spread(130, 480) if canvas.chance(0.8) else canvas.spread(30, 130)
+    scale = min(tall * canvas.zoom / height, canvas.rng.uniform(1.2, 2))
+    point = outline[canvas.rng.integers(len(outline))]
+    if canvas.zoom == 1 and canvas.chance(0.4):
+        feet, middle = outline[-1], np.array([width // 2, canvas.rng.integers(height)])
+        point = feet if height > 1.5 * width and canvas.chance(0.7) else middle
+    degrees = canvas.rng.uniform(0, 360) if canvas.chance(0.12) else canvas.rng.normal(0, 5)
+    rgba = canvas.place(pyramid, scale, point, degrees, cv2.BORDER_CONSTANT)
+    return Layer(cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), cv2.extractChannel(rgba, 3))
+
+
+def _prop(canvas: Canvas) -> Layer:
+    """A box, a blob, sticks or a hand's fingers, in one colour or with a photo on it."""
+    rng = canvas.rng
+    mask = np.zeros((2 * canvas.size,) * 2, np.uint8)
+    centre = rng.uniform(0.2, 1.8, 2) * canvas.size
+    reach = 2 * canvas.spread(8, 60) * canvas.zoom**0.7
+    for _ in range(rng.integers(1, 4)):
+        at, extent = centre + rng.normal(0, reach / 2, 2), reach * rng.uniform(0.3, 2, 2)
+        box, kind = (at.tolist(), extent.tolist(), rng.uniform(0, 180)), rng.integers(4)
+        if kind == 0:
+            cv2.ellipse(mask, box, 255, -1)
+        elif kind == 1:
+            cv2.fillPoly(mask, [cv2.boxPoints(box).astype(np.int32)], 255)
+        else:
+            thickness, heading = 2 + int(reach * canvas.spread(0.03, 0.35)), rng.uniform(0, 7)
+            for angle in heading + rng.normal(0, 0.5, 1 if kind == 2 else 5):
+                tip = at + 1.5 * extent[0] * np.array([np.cos(angle), np.sin(angle)])
+                cv2.line(mask, at.astype(int).tolist(), tip.astype(int).tolist(), 255, thickness)
+    alpha = cv2.resize(mask, canvas.shape, interpolation=cv2.INTER_AREA) * np.float32(1 / 255)
+    alpha = blur(alpha, rng.uniform(0.3, 0.5 + 0.1 * canvas.zoom))
+    pattern = canvas.pick([1.0, rng.random(), rng.uniform(0, 0.15)])
+    photo = canvas.photo(canvas.spread(0.3, 1.5) * canvas.zoom)
+    return Layer(recolour(photo, pattern, (1 - pattern) * canvas.paint()) * rgb(alpha), alpha)
+
+
+def _dress(canvas: Canvas, layer: Layer, scene: Floats) -> Layer:
+    """Change the subject's light and clothes, at times to the colour of what it hides."""
+    rng, alpha = canvas.rng, layer.alpha
+    weight = float(alpha.sum())
+    if weight < 1:
+        return layer
+    colour = np.minimum(layer.light / rgb(np.maximum(alpha, 1e-3)), 1)
+    if canvas.chance(0.12):
+        colour = cv2.transform(colour, np.eye(3, dtype=np.float32)[rng.permutation(3)])
+    colour = recolour(colour, rng.uniform(0.55, 1.2) * rng.normal(1, 0.05, 3), rng.normal(0, 0.02))
+    if canvas.chance(0.45):
+        hidden = np.divide(cv2.sumElems(scene * rgb(alpha))[:3], weight)
+        cloth = hidden + rng.normal(0, 0.02, 3) + rng.normal(0, 0.04)
+        cloth = cloth if canvas.chance(0.55) else canvas.paint()
+        region = np.clip(canvas.field(3) * 8 + rng.uniform(0, 10), 0, 1)
+        gray = cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY)
+        folds = gray - float((gray * alpha * region).sum() / ((alpha * region).sum() + 1e-3))
+        colour = mix(colour, recolour(rgb(folds), canvas.spread(0.1, 0.8), cloth), region)
+    if canvas.chance(0.3):
+        colour = colour * rgb(1 + 0.15 * canvas.field(4))
+    return Layer(np.clip(colour, 0, 1) * rgb(alpha), alpha)
+
+
+def _hair(canvas: Canvas, layer: Layer) -> Layer:
+    """Curling strands that grow from one stretch of the outline, in the colour found there."""
+    rng, fine = canvas.rng, 2
+    roots = np.argwhere((layer.alpha > 0.4) & (layer.alpha < 0.95))
+    if len(roots) == 0:
+        return Layer(0 * layer.light, 0 * layer.alpha)
+    y, x = roots[rng.integers(len(roots))]
+    near = roots[np.hypot(*(roots - (y, x)).T) < canvas.size * rng.uniform(0.15, 0.5)]
+    count, joints = int(canvas.spread(8, 150)), 10
+    starts = near[rng.integers(len(near), size=count), ::-1]
+    curl = rng.normal(0, canvas.spread(0.08, 0.6), (count, joints)) + rng.normal(0, 0.12, (count, 1))
+    angles = rng.uniform(0, 7) + rng.normal(0, canvas.spread(0.2, 2), (count, 1)) + curl.cumsum(1)
+    strides = rng.exponential(canvas.spread(0.2, 1.2) * canvas.zoom, (count, 1, 1))
+    paths = starts[:, None] + (np.stack([np.cos(angles), np.sin(angles)], 2) * strides).cumsum(1)
+    strands = (paths * fine * 2**_SUBPIXEL_BITS).astype(np.int32)
+    mask = np.zeros((fine * canvas.size,) * 2, np.uint8)
+    for group, opacity in enumerate([110, 180, 255]):
+        thickness = 2 if canvas.zoom > 2 and canvas.chance(0.4) else 1
+        lines = list(strands[group::3])
+        cv2.polylines(mask, lines, False, opacity, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
+    alpha = cv2.resize(mask, canvas.shape, interpolation=cv2.INTER_AREA) * np.float32(1 / 255)
+    alpha = blur(alpha, rng.uniform(0.3, 0.8))
+    colour = np.clip(layer.light[y, x] / layer.alpha[y, x] * rng.uniform(0.6, 1.4), 0, 1)
+    return Layer(recolour(rgb(alpha), colour), alpha)
+
+
+def _smear(canvas: Canvas, layer: Layer) -> Layer:
+    """Motion blur, over all of the subject or fading out across it as on a swung arm."""
+    radius = max(1, round(canvas.spread(0.8, 3.5) * canvas.zoom))
+    angle = canvas.rng.uniform(0, np.pi)
+    y, x = grid(2 * radius + 1) - radius
+    streak = np.clip(1 - np.abs(x * np.sin(angle) - y * np.cos(angle)), 0, 1).astype(np.float32)
+    streak /= streak.sum()
+    moving = np.clip(canvas.field(2) + 1, 0, 1)
+    light, alpha = (cv2.filter2D(part, -1, streak) for part in layer)
+    return Layer(mix(layer.light, light, moving), layer.alpha + (alpha - layer.alpha) * moving)

@@ -1,0 +1,51 @@
+"""Muon for convolutions and AdamW for the rest, on one schedule."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+_WARM_UP_STEPS = 100
+_DECAY_SHARE = 0.6
+
+
+class Optimiser:
+    """Updates a network whose convolution weights are in channels-last order."""
+
+    def __init__(self, network: nn.Module, rate: float) -> None:
+        self._network, self._rate = network, rate
+        # Inner convolutions are those that batch normalisation follows, so they have no bias.
+        self._filters = [
+            layer.weight
+            for layer in network.modules()
+            if isinstance(layer, nn.Conv2d) and layer.bias is None
+        ]
+        # Muon takes matrices only; these views share the filters' memory.
+        self._matrices = [_as_matrix(weight.detach()) for weight in self._filters]
+        rest = [p for p in network.parameters() if all(p is not f for f in self._filters)]
+        self._parts = [
+            torch.optim.Muon(self._matrices, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
+            torch.optim.AdamW(rest, betas=(0.9, 0.99), weight_decay=0, fused=True),
+        ]
+
+    def descend(self, loss: Tensor, step: int, steps: int) -> None:
+        """Take step number `step` of `steps`: the rate warms up, holds, then falls to zero."""
+        self._network.zero_grad()
+        torch.autograd.backward(loss)
+        for matrix, weight in zip(self._matrices, self._filters, strict=True):
+            matrix.grad = None if weight.grad is None else _as_matrix(weight.grad)
+        share = min(1, (step + 1) / _WARM_UP_STEPS, (1 - step / steps) / _DECAY_SHARE)
+        for part in self._parts:
+            part.param_groups[0]["lr"] = self._rate * share
+            part.step()
+
+    def state(self) -> list[dict[str, Any]]:
+        return [part.state_dict() for part in self._parts]
+
+    def restore(self, state: list[dict[str, Any]]) -> None:
+        for part, saved in zip(self._parts, state, strict=True):
+            part.load_state_dict(saved)
+
+
+def _as_matrix(weight: Tensor) -> Tensor:
+    return weight.permute(0, 2, 3, 1).view(len(weight), -1)

@@ -1,0 +1,1 @@
+"""What several capabilities share: resampling and camera motion."""

@@ -1,0 +1,172 @@
+"""Camera motion: the homography between a frame and a reference view of the same scene."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from figureground._core.types import Floats, Homography, Mask, Pixels
+
+_CORNERS = 200
+_WINDOW = 13
+_LEAST_MATCHES = 8
+_PATCH_ERROR = 16  # mean difference of two matching patches, in levels of `_texture`
+_STILL = 0.06  # pixels; a smaller correction is noise, and following it would make edges shimmer
+
+
+class Alignment(NamedTuple):
+    """A map from frame pixels to reference pixels, and the corners that bear it out."""
+
+    homography: Homography
+    matches: int
+    tried: int
+
+    @property
+    def is_sound(self) -> bool:
+        return self.matches >= max(_LEAST_MATCHES, 0.12 * self.tried)
+
+
+class ReferenceView:
+    """An RGB view of a scene, a few hundred pixels a side, to which frames are aligned.
+
+    Each frame is compared with the reference itself, so errors do not add up over a clip.
+    """
+
+    def __init__(self, image: Pixels) -> None:
+        self._gray = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+        self._texture = _texture(self._gray)
+        spacing = max(4, np.sqrt(self._gray.size / _CORNERS) / 1.6)
+        # Corners are found before contrast is evened out, so that noise on a wall gives none.
+        strength = cv2.cornerMinEigenVal(cv2.GaussianBlur(self._gray, (0, 0), 1), 5)
+        corners = cv2.goodFeaturesToTrack(
+            self._texture, _CORNERS, 0.01, spacing, mask=(strength > 2e-5).astype(np.uint8)
+        )
+        self._corners = np.empty((0, 2), np.float32) if corners is None else corners.reshape(-1, 2)
+        self.corner_count = len(self._corners)
+        self._warped: tuple[Homography, Pixels] | None = None
+
+    def track(self, frame: Pixels, guess: Homography, *, exclude: Mask | None = None) -> Alignment:
+        """Correct a `guess` that is within about 15 pixels, ignoring where `exclude` is true."""
+        height, width = frame.shape[:2]
+        expected = transform_points(np.linalg.inv(guess), self._corners)
+        margin = _WINDOW // 4
+        expected = expected[((expected >= margin) & (expected < [width - margin, height - margin])).all(1)]
+        if exclude is not None:
+            expected = expected[~exclude[expected[:, 1].astype(int), expected[:, 0].astype(int)]]
+        if len(expected) < _LEAST_MATCHES:
+            return Alignment(guess, 0, len(expected))
+        if self._warped is None or self._warped[0] is not guess:
+            self._warped = guess, warp(self._texture, guess, (width, height))
+        found, status, error = cv2.calcOpticalFlowPyrLK(
+            self._warped[1],
+            _texture(cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)),
+            expected,
+            expected.copy(),
+            winSize=(_WINDOW, _WINDOW),
+            maxLevel=2,
+            criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.02),
+        )
+        alike = (status.ravel() == 1) & (error.ravel() < _PATCH_ERROR)
+        if alike.sum() < _LEAST_MATCHES:
+            return Alignment(guess, 0, len(expected))
+        seen = found.reshape(-1, 2)[alike]
+        correction, matches = _fit_correction(seen, expected[alike], width, height)
+        result = Alignment(guess @ correction, matches, len(expected))
+        moved = np.linalg.norm(transform_points(correction, seen) - seen, axis=1).mean()
+        return result if result.is_sound and moved > _STILL else result._replace(homography=guess)
+
+    def search(self, frame: Pixels, *, exclude: Mask | None = None) -> Alignment | None:
+        """Align a frame with no guess, by SIFT features; None if it shows another scene."""
+        points, descriptors = _features(cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY))
+        own_points, own_descriptors = self._features
+        if min(len(points), len(own_points)) < _LEAST_MATCHES:
+            return None
+        pairs = cv2.BFMatcher().knnMatch(descriptors, own_descriptors, k=2)
+        distinct = [best for best, second in pairs if best.distance < 0.8 * second.distance]
+        if len(distinct) < _LEAST_MATCHES:
+            return None
+        seen = points[[match.queryIdx for match in distinct]]
+        known = own_points[[match.trainIdx for match in distinct]]
+        # A few matches in one corner fix a similarity, where a homography would run wild.
+        similarity = cv2.estimateAffinePartial2D(seen, known, ransacReprojThreshold=3)[0]
+        guesses = [
+            None if similarity is None else np.vstack([similarity, [0, 0, 1]]),
+            cv2.findHomography(seen, known, cv2.USAC_MAGSAC, 2)[0],
+        ]
+        found = [
+            self.track(frame, guess, exclude=exclude)
+            for guess in guesses
+            if guess is not None and _is_plausible(guess, frame)
+        ]
+        return max((one for one in found if one.is_sound), key=lambda one: one.matches, default=None)
+
+    @cached_property
+    def _features(self) -> tuple[Floats, Floats]:
+        return _features(self._gray)
+
+
+def warp(reference: Pixels, homography: Homography, size: tuple[int, int]) -> Pixels:
+    """The reference as a frame of `size` (width, height) sees it; its edge fills what it lacks."""
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpPerspective(
+        reference, homography, size, flags=flags, borderMode=cv2.BORDER_REPLICATE
+    )
+
+
+def transform_points(homography: Homography, points: Floats) -> Floats:
+    """Map (N, 2) points of x and y."""
+    mapped = points @ homography[:, :2].T + homography[:, 2]
+    return (mapped[:, :2] / mapped[:, 2:]).astype(np.float32)
+
+
+def _texture(gray: Pixels) -> Pixels:
+    """Local detail at even contrast, which stays the same when the light changes."""
+    detail = cv2.subtract(
+        cv2.GaussianBlur(gray, (3, 3), 0), cv2.blur(gray, (9, 9)), dtype=cv2.CV_32F
+    )
+    contrast = cv2.blur(np.abs(detail), (9, 9)) + 2
+    return cv2.convertScaleAbs(detail / contrast, alpha=48, beta=128)
+
+
+def _features(gray: Pixels) -> tuple[Floats, Floats]:
+    stretched = cv2.createCLAHE(3, (2, 2)).apply(gray)
+    keypoints, descriptors = cv2.SIFT.create(1500, 3, 0.02).detectAndCompute(stretched, None)
+    return np.array([point.pt for point in keypoints], np.float32), descriptors
+
+
+def _is_plausible(homography: Homography, frame: Pixels) -> bool:
+    """Whether the frame's outline stays convex and unmirrored, at a sane size."""
+    height, width = frame.shape[:2]
+    corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
+    outline = transform_points(homography, corners)
+    area = cv2.contourArea(outline, oriented=True) / (width * height)
+    return 1 / 16 < area < 16 and cv2.isContourConvex(outline)
+
+
+def _fit_correction(seen: Floats, wanted: Floats, width: int, height: int) -> tuple[Homography, int]:
+    """The small homography that takes `seen` to `wanted`, and how many points it explains.
+
+    Damping leaves alone what the points do not determine, such as the far side of a bare wall.
+    """
+    unit = max(width, height) / 2
+    centring = np.array([[1, 0, -width / 2], [0, 1, -height / 2], [0, 0, unit]]) / unit
+    x, y = transform_points(centring, seen).T.astype(np.float64)
+    u, v = transform_points(centring, wanted).T.astype(np.float64)
+    one, zero = np.ones_like(x), np.zeros_like(x)
+    design = np.hstack(
+        [[x, y, one, zero, zero, zero, -x * u, -y * u], [zero, zero, zero, x, y, one, -x * v, -y * v]]
+    )
+    shifts = np.concatenate([u - x, v - y])
+    start = cv2.estimateAffinePartial2D(seen, wanted, ransacReprojThreshold=1, maxIters=200)[0]
+    if start is None:
+        return np.eye(3), 0
+    misses = np.linalg.norm(seen @ start[:, :2].T + start[:, 2] - wanted, axis=1)
+    damping = np.diag([0.01, 0.01, 1e-6, 0.01, 0.01, 1e-6, 0.03, 0.03])
+    for _ in range(4):
+        tolerance = np.clip(3 * np.median(misses), 0.15, 2)
+        weighted = design * np.tile(1 / (1 + (misses / tolerance) ** 2) ** 2, 2)
+        change = np.linalg.solve(weighted @ design.T + damping, weighted @ shifts)
+        misses = unit * np.hypot(*(change @ design - shifts).reshape(2, -1))
+    correction = np.linalg.inv(centring) @ (np.eye(3) + np.append(change, 0).reshape(3, 3)) @ centring
+    return correction / correction[2, 2], int((misses < 1.5).sum())

@@ -1,0 +1,1 @@
+"""File-to-file jobs that combine the capabilities."""

@@ -1,0 +1,101 @@
+"""New backgrounds: a colour, an image, a looping video, or the scene itself blurred."""
+
+import os
+from collections.abc import Callable, Generator
+from contextlib import ExitStack, closing
+from fractions import Fraction
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from figureground._core.errors import InputError, TruncatedError, UsageError
+from figureground._core.types import PathLike, Pixels
+from figureground.matting import Matte
+from figureground.media import Clip, Frame, open_clip, parse_colour
+from figureground.vision.resample import resize, shrink
+
+Backdrop = Callable[[Frame, Matte], Pixels]
+
+_BLUR_SIDE = 200  # the blur is worked out on a copy about this many pixels a side
+_BLUR_SIGMA = 3.0
+
+
+def backdrop_file(background: PathLike) -> Path | None:
+    """The file that `background` names, or None for a colour or "blur"."""
+    if isinstance(background, str) and (background.lower() == "blur" or parse_colour(background)):
+        return None
+    if not os.access(background, os.F_OK):
+        raise UsageError(
+            f"{background}: --background takes a file, a colour such as '#00b140', or blur, and "
+            "this is none of them."
+        )
+    return Path(background)
+
+
+def open_backdrop(background: PathLike, size: tuple[int, int], stack: ExitStack) -> Backdrop:
+    """What goes behind each frame of `size` (width, height); `stack` closes what it reads."""
+    if file := backdrop_file(background):
+        playing = _Loop(open_clip(file), size)
+        stack.callback(playing.close)
+        return playing.show
+    if colour := parse_colour(os.fspath(background)):
+        plain = np.repeat(np.full((1, size[0], 3), colour, np.uint8), size[1], axis=0)
+        return lambda frame, matte: plain
+    return _blurred
+
+
+class _Loop:
+    """Footage that fills the frame, plays at its own speed, and starts over when it ends."""
+
+    def __init__(self, clip: Clip, size: tuple[int, int]) -> None:
+        self._size, self._is_still = size, clip.is_still
+        self._frames = _repeat(clip)
+        self._next = next(self._frames)
+        self._shown = _cover(self._next.pixels, size)
+        self._zero: Fraction | None = None
+
+    def show(self, frame: Frame, matte: Matte) -> Pixels:
+        self._zero = frame.time if self._zero is None else self._zero
+        due = None
+        while not self._is_still and self._next.time <= frame.time - self._zero + 0.001:
+            due, self._next = self._next, next(self._frames)
+        if due is not None:
+            self._shown = _cover(due.pixels, self._size)
+        return self._shown
+
+    def close(self) -> None:
+        self._frames.close()
+
+
+def _repeat(clip: Clip) -> Generator[Frame]:
+    offset = Fraction(0)
+    while True:
+        try:
+            with closing(clip.timed()) as frames:
+                for pixels, time, duration in frames:
+                    yield Frame(pixels, offset + time, duration)
+        except TruncatedError as error:
+            # As a TruncatedError it would pass for the end of the footage itself.
+            raise InputError(str(error)) from error
+        offset += time + duration
+
+
+def _cover(image: Pixels, size: tuple[int, int]) -> Pixels:
+    """The middle of `image`, scaled without distortion to fill `size`."""
+    height, width = image.shape[:2]
+    scale = min(width / size[0], height / size[1])
+    across, down = (max(1, round(side * scale)) for side in size)
+    left, top = (width - across) // 2, (height - down) // 2
+    return np.ascontiguousarray(resize(image[top : top + down, left : left + across], size))
+
+
+def _blurred(frame: Frame, matte: Matte) -> Pixels:
+    """The scene out of focus. The subject is left out of the blur, or it would glow."""
+    height, width = frame.pixels.shape[:2]
+    factor = max(1, round(np.sqrt(height * width) / _BLUR_SIDE))
+    small = shrink(frame.pixels, factor).astype(np.float32)
+    alpha = cv2.dilate(np.ascontiguousarray(matte.rgba[::factor, ::factor, 3]), np.ones((3, 3)))
+    weight = (1.0001 - alpha / np.float32(255))[..., None]
+    sums = cv2.GaussianBlur(np.dstack([small * weight, weight]), (0, 0), _BLUR_SIGMA)
+    return cv2.resize(cv2.convertScaleAbs(sums[..., :3] / sums[..., 3:]), (width, height))

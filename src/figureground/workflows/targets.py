@@ -1,0 +1,88 @@
+"""Where a result goes, and whether it may go there."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from figureground._core.errors import OutputError, UsageError
+from figureground._core.files import staged
+from figureground._core.types import PathLike
+from figureground.media import Clip, Frame
+from figureground.media.formats import SUFFIXES
+from figureground.media.images import encode_png, list_images
+from figureground.media.sequence_writer import PngSequence, write_sequence
+from figureground.media.video_writer import write_video
+
+
+def names_folder(output: PathLike) -> bool:
+    """Whether `output` is a folder for results rather than a result."""
+    text = os.fspath(output)
+    return text.endswith(("/", os.sep)) or (not Path(text).suffix and Path(text).is_dir())
+
+
+def stem_of(source: Path) -> str:
+    """The name that an input hands on to its result."""
+    return source.resolve().name if source.is_dir() else source.stem
+
+
+@dataclass(frozen=True)
+class Target:
+    """One result: a video, a PNG, or for moving footage a sequence of PNGs."""
+
+    path: Path
+    sequence: PngSequence | None
+
+    @classmethod
+    def named(cls, path: Path, *, still: bool, literal: bool = False) -> "Target":
+        """`literal` is for a name taken from an input's, in which `%04d` is only text."""
+        suffix = path.suffix.lower()
+        if suffix not in SUFFIXES:
+            raise UsageError(
+                f"{path}: is not an output format; end it in {', '.join(SUFFIXES)}, "
+                "or in / for a folder."
+            )
+        if still or suffix != ".png":
+            return cls(path, None)
+        sequence = PngSequence(path.with_suffix("")) if literal else PngSequence.named(path)
+        return cls(sequence.folder, sequence)
+
+    def check(self, inputs: Iterable[Path], overwrite: bool) -> None:
+        """Refuse to touch an input, or to replace anything else without `overwrite`."""
+        if os.path.exists(self.path) and self.path.is_dir() != bool(self.sequence):  # noqa: PTH110
+            kind = "file" if self.sequence else "folder"
+            raise OutputError(f"{self.path}: is a {kind} already; choose another name.")
+        replaced = self.sequence.existing() if self.sequence else [self.path]
+        at_risk = {_identity(path) for path in replaced} - {None}
+        home = _identity(self.path if self.sequence else self.path.parent)
+        for source in inputs:
+            if source.is_dir() and _identity(source) == home and self._is_images():
+                raise UsageError(f"{self.path}: would mix into the input {source}; write elsewhere.")
+            parts = list_images(source) if at_risk and source.is_dir() else [source]
+            if at_risk & {_identity(part) for part in parts}:
+                raise UsageError(f"{self.path}: would overwrite the input {source}; rename it.")
+        if at_risk and not overwrite:
+            raise UsageError(f"{self.path}: already exists; pass --overwrite to replace it.")
+
+    def write(self, frames: Iterable[Frame], source: Clip, *, all_sound: bool, threads: int) -> None:
+        """Write one or more frames of `source`, whole or not at all."""
+        if self.sequence:
+            write_sequence(self.sequence, frames, source, all_sound=all_sound, threads=threads)
+        elif self._is_images():
+            with staged(self.path) as draft:
+                (frame,) = frames
+                draft.write_bytes(encode_png(frame.pixels))
+        else:
+            write_video(self.path, frames, source, all_sound=all_sound, threads=threads)
+
+    def _is_images(self) -> bool:
+        return self.sequence is not None or self.path.suffix.lower() == ".png"
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    """The same for every name of one file, through links and letter case; None if it is absent."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
