@@ -15,6 +15,6 @@ def as_frame(image: object, name: str) -> Pixels:
         )
     if image.dtype != np.uint8 or image.ndim != 3 or image.shape[2] != 3 or image.size == 0:
         raise UsageError(
-            f"{name} must be RGB uint8 of shape (H, W, 3), not {image.dtype} of shape {image.shape}."
+            f"{name} must be RGB uint8 of shape (H, W, 3), not {image.dtype} {image.shape}."
         )
     return np.require(image, requirements=["C", "W", "E"])

@@ -68,7 +68,7 @@ def _distance(found: Floats, seen: Floats) -> Floats:
     return np.maximum(np.maximum(misses[..., 0], misses[..., 1]), misses[..., 2])
 
 
-def _agreement(found: Floats, seen: Floats, tolerance: float) -> Floats:
+def _agreement(found: Floats, seen: Floats, tolerance: float | Floats) -> Floats:
     """Tukey's weight: 1 where the colours are equal, 0 from `tolerance` levels apart."""
     return np.square(np.maximum(0, 1 - np.square(_distance(found, seen) / tolerance)))
 
@@ -100,9 +100,11 @@ def _fit_curves(base: Pixels, known: Pixels, seen: Floats, trust: Floats, start:
     design[..., _KNOTS:] = colours - (colours @ _LUMA)[:, None]
     seen, trust = seen.reshape(-1, 3), trust.ravel()
     found = first = (design @ start[..., None])[..., 0].T
+    # Vivid colours are where two cameras, or one camera's photos and video, differ most.
+    leeway = 0.15 * np.linalg.norm(design[0, :, _KNOTS:], axis=1)
     for widest in 30, 20, 20:
         typical = np.median(_distance(found, seen)[trust >= trust.max() / 2])
-        weights = trust * _agreement(found, seen, np.clip(5 * typical, 5, widest))
+        weights = trust * _agreement(found, seen, np.clip(5 * typical, 5, widest) + leeway)
         # A clipped highlight says only that the light was at least that bright.
         wanted = np.where(seen > 252, np.maximum(found, seen), seen) - first
         weighted = design.transpose(0, 2, 1) * weights

@@ -55,5 +55,8 @@ class MattingModel:
 
 def save_model(path: Path, coarse: bytes, refiner: bytes, settings: Mapping[str, object]) -> None:
     """Store two ONNX graphs as one model file."""
-    graphs = {"coarse": np.frombuffer(coarse, np.uint8), "refiner": np.frombuffer(refiner, np.uint8)}
+    graphs = {
+        "coarse": np.frombuffer(coarse, np.uint8),
+        "refiner": np.frombuffer(refiner, np.uint8),
+    }
     write_archive(path, _KIND, _VERSION, settings, graphs)

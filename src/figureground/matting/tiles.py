@@ -189,7 +189,10 @@ def _sample(
             x1, y1 = np.uint32(min(x0 + 1, last_x)), np.uint32(min(y0 + 1, last_y))
             across, down = at_x - np.float32(x0), at_y - np.float32(y0)
             for channel in range(3):
-                upper, lower = np.float32(plate[y0, x0, channel]), np.float32(plate[y1, x0, channel])
+                upper, lower = (
+                    np.float32(plate[y0, x0, channel]),
+                    np.float32(plate[y1, x0, channel]),
+                )
                 upper += across * (np.float32(plate[y0, x1, channel]) - upper)
                 lower += across * (np.float32(plate[y1, x1, channel]) - lower)
                 out[channel, slot] = frame[row, column, channel]

@@ -31,7 +31,7 @@ class Window(NamedTuple):
 
 
 def find_window(small: Pixels, plate: FittedPlate, subject: Mask | None) -> Window | None:
-    """A box around what differs from the plate and where the subject was; None if that is nothing."""
+    """A box around what differs from the plate and where the subject was, if anything."""
     height, width = small.shape[:2]
     if subject is None:
         return Window.around(0, 0, width, height)
@@ -56,7 +56,9 @@ def cut_planes(small: Pixels, plate: FittedPlate, window: Window) -> Floats:
     """
     planes = np.empty((11, window.height, window.width), np.float32)
     for first, image in (0, small), (3, plate.lit), (7, plate.as_shot):
-        _split_channels(image.reshape(len(image), -1), window.y, window.x, planes[first : first + 3])
+        _split_channels(
+            image.reshape(len(image), -1), window.y, window.x, planes[first : first + 3]
+        )
     covered = plate.covered[window.y :, window.x :][: window.height, : window.width]
     overhang = (0, window.height - covered.shape[0]), (0, window.width - covered.shape[1])
     planes[6] = planes[10] = np.pad(covered, overhang, "edge")

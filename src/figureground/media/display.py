@@ -41,7 +41,10 @@ class Display:
         if frame.colorspace == _UNTAGGED and _is_hd(frame):
             options["src_colorspace"] = "ITU709"
         if frame.color_trc in _HDR_TRANSFERS:
-            options |= {"dst_color_trc": ColorTrc.BT709, "dst_color_primaries": ColorPrimaries.BT709}
+            options |= {
+                "dst_color_trc": ColorTrc.BT709,
+                "dst_color_primaries": ColorPrimaries.BT709,
+            }
         converted = self._reformatter.reformat(
             frame,
             *self._size,
@@ -50,7 +53,7 @@ class Display:
             threads=1,
             **options,
         )
-        pixels: Pixels = converted.to_ndarray()
+        pixels = np.asarray(converted.to_ndarray(), np.uint8)
         if self._transposed:
             pixels = cv2.transpose(pixels)
         if self._flip is not None:

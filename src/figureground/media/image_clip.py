@@ -5,12 +5,11 @@ from collections.abc import Generator
 from fractions import Fraction
 from pathlib import Path
 
-import cv2
-
 from figureground._core.errors import InputError, TruncatedError
 from figureground._core.types import Pixels
 from figureground.media.clip import Clip, Frame, reached
 from figureground.media.images import read_image
+from figureground.vision.resample import resize
 
 
 class ImageClip(Clip):
@@ -51,4 +50,4 @@ class ImageClip(Clip):
                 f"{file}: is {width}x{height}, but the folder's first frame is "
                 f"{self.width}x{self.height}; move it out of the folder."
             )
-        return cv2.resize(pixels, (self.width, self.height), interpolation=cv2.INTER_AREA)
+        return resize(pixels, (self.width, self.height))

@@ -14,7 +14,8 @@ from figureground._core.types import PathLike, Pixels
 from figureground.media.limits import check_readable, check_size
 
 IMAGE_SUFFIXES = frozenset(
-    ".avif .bmp .heic .heif .jfif .jpeg .jpg .pgm .png .ppm .tga .tif .tiff .webp".split()
+    {".avif", ".bmp", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tga"}
+    | {".tif", ".tiff", ".webp"}
 )
 
 pi_heif.register_heif_opener()

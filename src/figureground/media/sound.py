@@ -83,7 +83,11 @@ class SoundTrack:
     def _shifted_packets(self) -> Iterator[Any]:
         latest = None
         for packet in self._packets():
-            if packet.dts is None or packet.is_corrupt or (latest is not None and packet.dts <= latest):
+            if (
+                packet.dts is None
+                or packet.is_corrupt
+                or (latest is not None and packet.dts <= latest)
+            ):
                 continue
             latest = packet.dts
             packet.pts = packet.dts = packet.dts - round(self._zero / packet.time_base)

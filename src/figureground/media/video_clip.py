@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterator
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -132,7 +133,8 @@ class _Decoding:
         if 0 < stream.frames <= self._packets or not kind.startswith((*_INDEXED, "avi", "flv")):
             return False
         ticks = stream.frames if kind == "avi" else stream.duration
-        if ticks and stream.time_base:
+        # Matroska states only when the whole file ends.
+        if ticks and stream.time_base and not kind.startswith(("matroska", "flv")):
             promised = ((stream.start_time or 0) + ticks) * stream.time_base
             reach = self._reach.get(stream.index, Fraction(0))
         else:
@@ -140,7 +142,7 @@ class _Decoding:
             reach = max(self._reach.values(), default=Fraction(0))
         return reach < promised - max(_SLACK, 1 / (stream.average_rate or Fraction(25)))
 
-    def _read(self) -> Iterator["av.Packet[av.VideoStream] | None"]:
+    def _read(self) -> Iterator["av.Packet[Any] | None"]:
         try:
             for packet in self._container.demux():
                 index, stamp = packet.stream.index, packet.dts if packet.pts is None else packet.pts

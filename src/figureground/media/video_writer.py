@@ -8,7 +8,7 @@ from pathlib import Path
 
 import av
 from av.container import OutputContainer
-from av.video.reformatter import ColorRange, VideoReformatter
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from figureground._core.errors import OutputError
 from figureground._core.files import staged
@@ -86,9 +86,10 @@ class _Picture:
             format=self._format,
             src_color_range=ColorRange.JPEG,
             dst_color_range=self._range,
-            dst_colorspace="ITU709" if self._is_yuv else None,
+            dst_colorspace=Colorspace.ITU709 if self._is_yuv else None,
             threads=1,
         )
+        frame.color_primaries = frame.color_trc = _BT709  # ProRes tags each frame
         frame.pts, frame.time_base = round(time / self._tick), self._tick
         self._durations[frame.pts] = round(duration / self._tick)
         self._encode(frame)

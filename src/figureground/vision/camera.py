@@ -49,9 +49,11 @@ class ReferenceView:
     def track(self, frame: Pixels, guess: Homography, *, exclude: Mask | None = None) -> Alignment:
         """Correct a `guess` that is within about 15 pixels, ignoring where `exclude` is true."""
         height, width = frame.shape[:2]
-        expected = transform_points(np.linalg.inv(guess), self._corners)
+        expected = transform_points(cv2.invert(guess)[1], self._corners)
         margin = _WINDOW // 4
-        expected = expected[((expected >= margin) & (expected < [width - margin, height - margin])).all(1)]
+        expected = expected[
+            ((expected >= margin) & (expected < [width - margin, height - margin])).all(1)
+        ]
         if exclude is not None:
             expected = expected[~exclude[expected[:, 1].astype(int), expected[:, 0].astype(int)]]
         if len(expected) < _LEAST_MATCHES:
@@ -99,7 +101,9 @@ class ReferenceView:
             for guess in guesses
             if guess is not None and _is_plausible(guess, frame)
         ]
-        return max((one for one in found if one.is_sound), key=lambda one: one.matches, default=None)
+        return max(
+            (one for one in found if one.is_sound), key=lambda one: one.matches, default=None
+        )
 
     @cached_property
     def _features(self) -> tuple[Floats, Floats]:
@@ -108,7 +112,7 @@ class ReferenceView:
 
 def warp(reference: Pixels, homography: Homography, size: tuple[int, int]) -> Pixels:
     """The reference as a frame of `size` (width, height) sees it; its edge fills what it lacks."""
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
     return cv2.warpPerspective(
         reference, homography, size, flags=flags, borderMode=cv2.BORDER_REPLICATE
     )
@@ -144,7 +148,9 @@ def _is_plausible(homography: Homography, frame: Pixels) -> bool:
     return 1 / 16 < area < 16 and cv2.isContourConvex(outline)
 
 
-def _fit_correction(seen: Floats, wanted: Floats, width: int, height: int) -> tuple[Homography, int]:
+def _fit_correction(
+    seen: Floats, wanted: Floats, width: int, height: int
+) -> tuple[Homography, int]:
     """The small homography that takes `seen` to `wanted`, and how many points it explains.
 
     Damping leaves alone what the points do not determine, such as the far side of a bare wall.
@@ -155,7 +161,10 @@ def _fit_correction(seen: Floats, wanted: Floats, width: int, height: int) -> tu
     u, v = transform_points(centring, wanted).T.astype(np.float64)
     one, zero = np.ones_like(x), np.zeros_like(x)
     design = np.hstack(
-        [[x, y, one, zero, zero, zero, -x * u, -y * u], [zero, zero, zero, x, y, one, -x * v, -y * v]]
+        [
+            [x, y, one, zero, zero, zero, -x * u, -y * u],
+            [zero, zero, zero, x, y, one, -x * v, -y * v],
+        ]
     )
     shifts = np.concatenate([u - x, v - y])
     start = cv2.estimateAffinePartial2D(seen, wanted, ransacReprojThreshold=1, maxIters=200)[0]
@@ -168,5 +177,7 @@ def _fit_correction(seen: Floats, wanted: Floats, width: int, height: int) -> tu
         weighted = design * np.tile(1 / (1 + (misses / tolerance) ** 2) ** 2, 2)
         change = np.linalg.solve(weighted @ design.T + damping, weighted @ shifts)
         misses = unit * np.hypot(*(change @ design - shifts).reshape(2, -1))
-    correction = np.linalg.inv(centring) @ (np.eye(3) + np.append(change, 0).reshape(3, 3)) @ centring
+    correction = (
+        np.linalg.inv(centring) @ (np.eye(3) + np.append(change, 0).reshape(3, 3)) @ centring
+    )
     return correction / correction[2, 2], int((misses < 1.5).sum())

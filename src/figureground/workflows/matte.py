@@ -127,7 +127,11 @@ def load_model(path: PathLike | None, device: str, threads: int | None) -> Matti
 
 
 def matte_target(
-    source: Path, output: PathLike, background: PathLike | None, alpha_only: bool, format: str | None
+    source: Path,
+    output: PathLike,
+    background: PathLike | None,
+    alpha_only: bool,
+    format: str | None,
 ) -> Target:
     """Where the result for `source` goes, in a format that can hold it."""
     if alpha_only and background is not None:

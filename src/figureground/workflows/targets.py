@@ -57,14 +57,18 @@ class Target:
         home = _identity(self.path if self.sequence else self.path.parent)
         for source in inputs:
             if source.is_dir() and _identity(source) == home and self._is_images():
-                raise UsageError(f"{self.path}: would mix into the input {source}; write elsewhere.")
+                raise UsageError(
+                    f"{self.path}: would mix into the input {source}; write elsewhere."
+                )
             parts = list_images(source) if at_risk and source.is_dir() else [source]
             if at_risk & {_identity(part) for part in parts}:
                 raise UsageError(f"{self.path}: would overwrite the input {source}; rename it.")
         if at_risk and not overwrite:
             raise UsageError(f"{self.path}: already exists; pass --overwrite to replace it.")
 
-    def write(self, frames: Iterable[Frame], source: Clip, *, all_sound: bool, threads: int) -> None:
+    def write(
+        self, frames: Iterable[Frame], source: Clip, *, all_sound: bool, threads: int
+    ) -> None:
         """Write one or more frames of `source`, whole or not at all."""
         if self.sequence:
             write_sequence(self.sequence, frames, source, all_sound=all_sound, threads=threads)

@@ -48,7 +48,7 @@ class Batches(Dataset[Batch]):
         fine_canvas = Canvas(self.library, _FINE_SIZE, ratio, rng)
         count = max(2, round(self.count * (128 / size) ** 2))
         small = [make_composite(small_canvas) for _ in range(count)]
-        fine = [make_composite(fine_canvas) for _ in range(max(1, self.count // 4))]
+        fine = [make_composite(fine_canvas) for _ in range(max(1, 3 * self.count // 8))]
         parts = (
             [_cues(one, 1) for one in small],
             [_truth(one) for one in small],

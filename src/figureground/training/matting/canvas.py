@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cache
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import cv2
 import numpy as np
@@ -13,6 +13,17 @@ from figureground._core.types import Floats, Pixels
 from figureground.training.matting.library import Library, load_background
 
 Item = TypeVar("Item")
+
+
+class Layer(NamedTuple):
+    """Premultiplied colour and its alpha."""
+
+    light: Floats
+    alpha: Floats
+
+    def over(self, under: "Layer") -> "Layer":
+        hidden = 1 - self.alpha
+        return Layer(self.light + under.light * rgb(hidden), self.alpha + under.alpha * hidden)
 
 
 class Canvas:
@@ -30,7 +41,7 @@ class Canvas:
         return math.exp(self.rng.uniform(math.log(low), math.log(high)))
 
     def pick(self, items: Sequence[Item]) -> Item:
-        return items[self.rng.integers(len(items))]
+        return items[int(self.rng.integers(len(items)))]
 
     def field(self, cells: int, channels: int = 1) -> Floats:
         """Smooth noise of about unit spread, with `cells` bumps a side."""
@@ -69,7 +80,9 @@ class Canvas:
 
     def paint(self) -> Floats:
         """A colour such as walls and clothes have: more often pale, dark or dull than vivid."""
-        level = self.pick([self.rng.uniform(0.02, 0.2), self.rng.random(), self.rng.uniform(0.7, 1)])
+        level = self.pick(
+            [self.rng.uniform(0.02, 0.2), self.rng.random(), self.rng.uniform(0.7, 1)]
+        )
         tint = self.rng.normal(0, self.spread(0.01, 0.4), 3)
         return np.clip(level + tint * (level + 0.1), 0, 1).astype(np.float32)
 

@@ -62,15 +62,16 @@ def check_library(*libraries: Library) -> None:
     """Read every file once, so that a bad one stops the run now and not hours in."""
     for library in libraries:
         for path in library.cutouts:
-            load_cutout.__wrapped__(path)
+            load_cutout.__wrapped__(path, False)
         for path in library.backgrounds:
             read_image(path)
 
 
 @lru_cache(_CACHED_PICTURES)
-def load_cutout(path: Path) -> Cutout:
-    """Read an RGBA picture of a subject."""
-    rgba = _limit_size(cv2.cvtColor(read_image(path, alpha=True), cv2.COLOR_RGBA2mRGBA))
+def load_cutout(path: Path, clean: bool) -> Cutout:
+    """Read an RGBA picture of a subject, with the colour of its rim replaced if `clean`."""
+    rgba = _limit_size(read_image(path, alpha=True))
+    rgba = cv2.cvtColor(_clean_rim(rgba) if clean else rgba, cv2.COLOR_RGBA2mRGBA)
     solid = (rgba[..., 3] > 127).astype(np.uint8)
     outline = np.argwhere(cv2.morphologyEx(solid, cv2.MORPH_GRADIENT, np.ones((3, 3))))
     if len(outline) == 0:
@@ -92,6 +93,22 @@ def _pictures(folders: Sequence[Path]) -> list[Path]:
             raise InputError(f"{folder}: is not a folder with images in it.")
         found.update(path.absolute() for path in inside)
     return sorted(found)
+
+
+def _clean_rim(rgba: Pixels) -> Pixels:
+    """Spread the subject's inner colour over its rim.
+
+    Cut-outs keep some of their old backdrop there, and a network that learns to call that
+    foreground draws halos.
+    """
+    core = cv2.erode((rgba[..., 3] > 240).view(np.uint8), np.ones((7, 7))).astype(np.float32)
+    colour = rgba.astype(np.float32)
+    colour[..., 3] = 1
+    inner = colour * core[..., None]
+    spread = 1e-6 * colour + cv2.blur(inner, (7, 7)) + 0.02 * cv2.blur(inner, (31, 31))
+    spread += 1e-3 * cv2.blur(inner, (91, 91))
+    cleaned = cv2.blendLinear(colour, spread / spread[..., 3:], core, 1 - core)
+    return np.dstack([cv2.convertScaleAbs(cleaned)[..., :3], rgba[..., 3]])
 
 
 def _limit_size(image: Pixels) -> Pixels:

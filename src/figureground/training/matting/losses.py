@@ -24,7 +24,7 @@ def coarse_loss(network: CoarseNetwork, batch: Batch) -> tuple[Tensor, Tensor]:
     alpha_error = error.abs().mean()
     loss = alpha_error + 0.5 * entropy + _slope_error(error)
     colour_error = ((colours - truth[:, 2:]).abs() * truth[:, 1:2]).mean()
-    return loss + 3 * colour_error, alpha_error.detach()
+    return loss + 5 * colour_error, alpha_error.detach()
 
 
 def refiner_loss(coarse: CoarseNetwork, refiner: Refiner, batch: Batch) -> tuple[Tensor, Tensor]:
@@ -36,16 +36,20 @@ def refiner_loss(coarse: CoarseNetwork, refiner: Refiner, batch: Batch) -> tuple
     true_light, true_alpha = truth[:, :3], truth[:, 3:]
     error = rgba[:, 3:] - true_alpha
     colour_error = (rgba[:, :3] * true_alpha - true_light).abs().mean()
+    # Too much alpha with the old background's colour is what shows as a halo.
+    halo_error = (rgba[:, :3] * rgba[:, 3:] - true_light).abs().mean()
     alpha_error = error.abs().mean()
-    loss = alpha_error + error.square().mean() + 0.5 * _slope_error(error) + colour_error
-    return loss, alpha_error.detach()
+    loss = alpha_error + error.square().mean() + _slope_error(error)
+    return loss + colour_error + halo_error, alpha_error.detach()
 
 
 def _slope_error(error: Tensor) -> Tensor:
     return (error.diff(dim=2).abs().mean() + error.diff(dim=3).abs().mean()) / 2
 
 
-def _edge_tiles(network: CoarseNetwork, batch: Batch, device: torch.device) -> tuple[Tensor, Tensor]:
+def _edge_tiles(
+    network: CoarseNetwork, batch: Batch, device: torch.device
+) -> tuple[Tensor, Tensor]:
     cues = batch.fine_cues.permute(0, 3, 1, 2)
     was_training = network.training
     with torch.no_grad():

@@ -28,7 +28,7 @@ def head(inputs: int, outputs: int, size: int) -> nn.Conv2d:
 
 
 class ContextSwitch(nn.Module):
-    """Sengupta et al.'s block: an encoder a cue, a selector for each but the image, a combinator."""
+    """The paper's block: an encoder a cue, a selector for each but the image, a combinator."""
 
     def __init__(self, cue_channels: list[int], width: int) -> None:
         super().__init__()

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from figureground._core.types import Floats, Pixels
-from figureground.training.matting.canvas import Canvas, blur, grid, mix, recolour, rgb
-from figureground.training.matting.subjects import Layer, make_subject
+from figureground.training.matting.canvas import Canvas, Layer, blur, grid, mix, recolour, rgb
+from figureground.training.matting.subjects import make_subject
 
 
 class Composite(NamedTuple):
@@ -129,7 +129,18 @@ def _relight(canvas: Canvas, scene: Floats) -> Floats:
     scene = recolour(scene, gain + contrast, rng.normal(0, error / 6, 3) - contrast / 2)
     if canvas.chance(0.6):
         uneven = rgb(canvas.field(canvas.pick([2, 3, 5]))) + 0.3 * canvas.field(3, 3)
-        scene = scene * (1 + 0.7 * error * uneven)
+        scene = scene * recolour(uneven, 0.7 * error, 1)
+    if canvas.chance(0.3):
+        # A camera renders vivid colours one way in photos and another in video.
+        drift = rng.normal(0, canvas.spread(0.02, 0.15), (3, 3)) @ (np.eye(3) - 1 / 3)
+        scene = cv2.transform(scene, np.eye(3) + drift)
+    if canvas.chance(0.06):
+        # Highlights that were burnt out in the plate stay flat when it is darkened to fit.
+        scene = np.minimum(scene, rng.uniform(0.7, 0.95))
+    if canvas.chance(0.06):
+        # A patch of sun has moved, or the photographer cast a shadow.
+        patch = np.clip(canvas.field(4) * canvas.spread(2, 20) - 1, 0, 1)
+        scene = scene * rgb(1 + rng.uniform(-0.35, 0.3) * patch)
     return scene
 
 

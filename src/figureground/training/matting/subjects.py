@@ -1,33 +1,19 @@
 """Foregrounds: real cut-outs stretched with props, hair, new clothes and motion blur."""
 
-from typing import NamedTuple
-
 import cv2
 import numpy as np
 
 from figureground._core.types import Floats
-from figureground.training.matting.canvas import Canvas, blur, grid, mix, recolour, rgb
+from figureground.training.matting.canvas import Canvas, Layer, blur, grid, mix, recolour, rgb
+from figureground.training.matting.hair import add_hair
 from figureground.training.matting.library import load_cutout
-
-_SUBPIXEL_BITS = 3
-
-
-class Layer(NamedTuple):
-    """Premultiplied colour and its alpha."""
-
-    light: Floats
-    alpha: Floats
-
-    def over(self, under: "Layer") -> "Layer":
-        hidden = 1 - self.alpha
-        return Layer(self.light + under.light * rgb(hidden), self.alpha + under.alpha * hidden)
 
 
 def make_subject(canvas: Canvas, scene: Floats) -> Layer:
     """Everything that stands in front of `scene`."""
     layer = _dress(canvas, _person(canvas) if canvas.chance(0.88) else _prop(canvas), scene)
-    if canvas.chance(0.25):
-        layer = layer.over(_hair(canvas, layer))
+    if canvas.chance(0.35 if canvas.zoom == 1 else 0.5):
+        layer = add_hair(canvas, layer)
     for make, probability in (_person, 0.15), (_prop, 0.2):
         if canvas.chance(probability):
             other = _dress(canvas, make(canvas), scene)
@@ -41,7 +27,7 @@ def make_subject(canvas: Canvas, scene: Floats) -> Layer:
 
 
 def _person(canvas: Canvas) -> Layer:
-    pyramid, outline = load_cutout(canvas.pick(canvas.library.cutouts))
+    pyramid, outline = load_cutout(canvas.pick(canvas.library.cutouts), canvas.chance(0.75))
     height, width = pyramid[0].shape[:2]
     if canvas.zoom > 1 and height > 1.5 * width and canvas.chance(0.4):
         # Portraits have the hair that the refiner most needs to see, so draw again.
@@ -95,7 +81,7 @@ def _dress(canvas: Canvas, layer: Layer, scene: Floats) -> Layer:
     if canvas.chance(0.45):
         hidden = np.divide(cv2.sumElems(scene * rgb(alpha))[:3], weight)
         cloth = hidden + rng.normal(0, 0.02, 3) + rng.normal(0, 0.04)
-        cloth = cloth if canvas.chance(0.55) else canvas.paint()
+        cloth = cloth if canvas.chance(0.5 if canvas.zoom == 1 else 0.25) else canvas.paint()
         region = np.clip(canvas.field(3) * 8 + rng.uniform(0, 10), 0, 1)
         gray = cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY)
         folds = gray - float((gray * alpha * region).sum() / ((alpha * region).sum() + 1e-3))
@@ -103,32 +89,6 @@ def _dress(canvas: Canvas, layer: Layer, scene: Floats) -> Layer:
     if canvas.chance(0.3):
         colour = colour * rgb(1 + 0.15 * canvas.field(4))
     return Layer(np.clip(colour, 0, 1) * rgb(alpha), alpha)
-
-
-def _hair(canvas: Canvas, layer: Layer) -> Layer:
-    """Curling strands that grow from one stretch of the outline, in the colour found there."""
-    rng, fine = canvas.rng, 2
-    roots = np.argwhere((layer.alpha > 0.4) & (layer.alpha < 0.95))
-    if len(roots) == 0:
-        return Layer(0 * layer.light, 0 * layer.alpha)
-    y, x = roots[rng.integers(len(roots))]
-    near = roots[np.hypot(*(roots - (y, x)).T) < canvas.size * rng.uniform(0.15, 0.5)]
-    count, joints = int(canvas.spread(8, 150)), 10
-    starts = near[rng.integers(len(near), size=count), ::-1]
-    curl = rng.normal(0, canvas.spread(0.08, 0.6), (count, joints)) + rng.normal(0, 0.12, (count, 1))
-    angles = rng.uniform(0, 7) + rng.normal(0, canvas.spread(0.2, 2), (count, 1)) + curl.cumsum(1)
-    strides = rng.exponential(canvas.spread(0.2, 1.2) * canvas.zoom, (count, 1, 1))
-    paths = starts[:, None] + (np.stack([np.cos(angles), np.sin(angles)], 2) * strides).cumsum(1)
-    strands = (paths * fine * 2**_SUBPIXEL_BITS).astype(np.int32)
-    mask = np.zeros((fine * canvas.size,) * 2, np.uint8)
-    for group, opacity in enumerate([110, 180, 255]):
-        thickness = 2 if canvas.zoom > 2 and canvas.chance(0.4) else 1
-        lines = list(strands[group::3])
-        cv2.polylines(mask, lines, False, opacity, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
-    alpha = cv2.resize(mask, canvas.shape, interpolation=cv2.INTER_AREA) * np.float32(1 / 255)
-    alpha = blur(alpha, rng.uniform(0.3, 0.8))
-    colour = np.clip(layer.light[y, x] / layer.alpha[y, x] * rng.uniform(0.6, 1.4), 0, 1)
-    return Layer(recolour(rgb(alpha), colour), alpha)
 
 
 def _smear(canvas: Canvas, layer: Layer) -> Layer:

@@ -1,0 +1,69 @@
+"""What the benchmarks share: the material folder, its tools, and running the command."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+COMMAND = [sys.executable, "-m", "figureground"]
+
+
+class Folders(NamedTuple):
+    """The case makers and public data, and a folder that keeps generated cases between runs."""
+
+    material: Path
+    work: Path
+
+    @property
+    def data(self) -> Path:
+        return self.material / "data/matting"
+
+    def tool(self, name: str, *arguments: object) -> str:
+        """Run a case maker or scorer, and return what it prints."""
+        line = [sys.executable, str(self.material / "tools" / name), *map(str, arguments)]
+        return subprocess.run(line, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+
+    def clips(self, source: str = "interfaces") -> Path:
+        """1080p clips of a source's first subject, in a room that training holds out too."""
+        folder = self.work / f"clips-{source}"
+        if not folder.exists():
+            subject = min((self.data / "foregrounds" / source).glob("*.webp"))
+            held_out = sorted(self.data.glob("backgrounds/*/*.webp"))[::10]
+            rooms = [path for path in held_out if path.parent.name == "houses"]
+            self.tool("matting_clips.py", "make", subject, rooms[0], folder)
+        return folder
+
+
+class Run(NamedTuple):
+    status: int
+    seconds: float
+    megabytes: float
+    messages: str
+
+
+def parse_folders(description: str | None) -> Folders:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("material", type=Path, help="the folder that holds tools/ and data/")
+    parser.add_argument("work", type=Path, help="a scratch folder")
+    folders = Folders(**vars(parser.parse_args()))
+    folders.work.mkdir(parents=True, exist_ok=True)
+    return folders
+
+
+def run(*arguments: object, check: bool = True, program: list[str] = COMMAND, **env: str) -> Run:
+    """Run the command in a new process, with its wall time and peak resident memory."""
+    with tempfile.TemporaryFile("w+") as messages:
+        began = time.perf_counter()
+        line = [*program, *map(str, arguments)]
+        process = subprocess.Popen(line, stdout=messages, stderr=messages, env=os.environ | env)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds, process.returncode = time.perf_counter() - began, os.waitstatus_to_exitcode(status)
+        messages.seek(0)
+        result = Run(process.returncode, seconds, usage.ru_maxrss / 1024, messages.read())
+    if check and result.status:
+        sys.exit(result.messages)
+    return result

@@ -1,0 +1,32 @@
+import itertools
+import threading
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from figureground._core.threads import map_ahead, run_ahead
+
+
+@given(st.lists(st.none() | st.integers()), st.integers(0, 3))
+def test_order_is_kept(items, depth):
+    assert list(run_ahead(items, depth)) == items
+    assert list(map_ahead(repr, items, depth + 1)) == list(map(repr, items))
+
+
+def test_an_error_arrives_after_the_items_before_it():
+    results = run_ahead((1 / number for number in (1, 2, 0)), 5)
+    assert [next(results), next(results)] == [1, 0.5]
+    with pytest.raises(ZeroDivisionError):
+        next(results)
+
+
+def test_the_lead_is_bounded_and_closing_ends_the_thread():
+    before, numbers = threading.active_count(), itertools.count()
+    results = run_ahead(numbers, 2)
+    next(results)
+    time.sleep(0.05)
+    results.close()
+    assert next(numbers) <= 5
+    assert threading.active_count() == before

@@ -1,0 +1,35 @@
+import os
+
+import pytest
+from footage import Scene, write_clip
+from hypothesis import settings
+
+from figureground.matting import MattingModel
+from figureground.media import write_image
+
+settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+def pytest_sessionfinish(session):
+    """In CI everything is installed, so a skip means that a test has stopped running."""
+    reporter = session.config.pluginmanager.getplugin("terminalreporter")
+    if os.environ.get("CI") and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(scope="session")
+def model():
+    return MattingModel()
+
+
+@pytest.fixture(scope="session")
+def scene():
+    return Scene()
+
+
+@pytest.fixture
+def take(tmp_path, scene):
+    """A one-second clip with a beep at 0.5 s, and its plate beside it."""
+    write_image(tmp_path / "take_back.png", scene.room)
+    return write_clip(tmp_path / "take.mp4", scene.frames(10), sounds=["aac"])

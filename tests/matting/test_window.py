@@ -1,0 +1,27 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from figureground.matting.plate import FittedPlate
+from figureground.matting.window import Window, cut_planes, find_window
+
+
+@given(st.integers(1, 50), st.integers(1, 50), st.integers(0, 49))
+def test_planes_are_an_edge_padded_crop(height, width, corner):
+    rng = np.random.default_rng(corner)
+    small, lit, as_shot = rng.integers(0, 256, (3, height, width, 3), np.uint8)
+    covered = rng.random((height, width)) < 0.5
+    window = Window.around(corner % width, corner % height, width, height)
+    whole = np.dstack([small / 255, lit / 255, covered, as_shot / 255, covered])
+    padded = np.pad(whole, ((0, -height % 16), (0, -width % 16), (0, 0)), "edge")
+    found = cut_planes(small, FittedPlate(lit, as_shot, covered, np.eye(3)), window)
+    np.testing.assert_allclose(found, padded[window.y :, window.x :].transpose(2, 0, 1), atol=1e-6)
+
+
+def test_the_window_holds_the_subject_and_little_else(scene):
+    nobody = np.zeros(scene.room.shape[:2], bool)
+    plate = FittedPlate(scene.room, scene.room, ~nobody, np.eye(3))
+    assert find_window(scene.room, plate, nobody) is None
+    x, y, width, height = find_window(scene.frame(), plate, nobody)
+    assert np.isclose(scene.alpha()[y : y + height, x : x + width].sum(), scene.alpha().sum())
+    assert width <= scene.size[0] / 2

@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+from footage import Scene
+
+pytest.importorskip("torch")
+
+import torch
+
+from figureground import InputError, UsageError
+from figureground.matting import MattingModel
+from figureground.media import read_image, write_image
+from figureground.training.matting.batches import Batches
+from figureground.training.matting.library import split_library
+from figureground.training.matting.losses import coarse_loss, refiner_loss
+from figureground.training.matting.network import MattingNetwork
+from figureground.training.matting.run import train_matting
+from figureground.training.optimiser import Optimiser
+
+
+@pytest.fixture
+def folders(tmp_path):
+    for index in range(4):
+        scene = Scene(seed=index)
+        cutout = np.dstack([scene.colour, (255 * scene.alpha(index)).astype(np.uint8)])
+        write_image(tmp_path / f"people/{'ab'[index % 2]}/{index}.png", cutout)
+        write_image(tmp_path / f"rooms/{index}.png", scene.room)
+    return [tmp_path / "people"], [tmp_path / "rooms"]
+
+
+def train(folders, output, **options):
+    defaults = {"steps": 4, "batch": 2, "hold_out": 1, "validate_every": 2, "threads": 1}
+    return train_matting(*folders, output, **(defaults | options))
+
+
+def test_the_first_cutouts_of_each_folder_are_never_trained_on(folders):
+    trained, held = split_library(*folders, hold_out=1)
+    assert [path.stem for path in held.cutouts + trained.cutouts] == ["0", "1", "2", "3"]
+    assert held.backgrounds and not set(held.backgrounds) & set(trained.backgrounds)
+
+
+def test_a_composite_is_its_truth_plus_a_camera_s_noise(folders):
+    batch = Batches(split_library(*folders, hold_out=1)[0], seed=0, count=24)[0]
+    alpha, _, front, behind = batch.truth.split([1, 1, 3, 3], -1)
+    errors = (alpha * front + (1 - alpha) * behind - batch.cues[..., :3]).abs().mean((1, 2, 3))
+    assert errors.max() < 0.04
+    assert 0.05 < alpha.mean() < 0.8
+
+
+def test_both_networks_learn(folders):
+    torch.manual_seed(0)
+    batch = Batches(split_library(*folders, hold_out=1)[0], seed=0, count=3)[0]
+    network = MattingNetwork().to(memory_format=torch.channels_last)
+    optimiser, history = Optimiser(network, 1e-2), []
+    for step in range(30):
+        losses = (
+            coarse_loss(network.coarse, batch),
+            refiner_loss(network.coarse, network.refiner, batch),
+        )
+        optimiser.descend(losses[0][0] + losses[1][0], 30 + step, 1000)
+        history.append([float(error) for _, error in losses])
+    assert (np.array(history[-1]) < 0.5 * np.array(history[0])).all()
+
+
+def test_a_resumed_run_ends_where_an_unbroken_one_does_and_exports_faithfully(folders, tmp_path):
+    def crash(step, errors):
+        if step == 3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(folders, tmp_path / "resumed.npz", progress=crash)
+    with pytest.raises(UsageError, match="repeat those settings"):
+        train(folders, tmp_path / "resumed.npz", seed=1)
+    steps = []
+    train(folders, tmp_path / "resumed.npz", progress=lambda step, _: steps.append(step))
+    train(folders, tmp_path / "whole.npz", threads=2)
+    resumed, whole = (
+        torch.load(tmp_path / f"{name}.npz.run/checkpoint.pt")["network"]
+        for name in ("resumed", "whole")
+    )
+    assert steps == [3, 4]
+    torch.testing.assert_close(resumed, whole, rtol=0, atol=0)
+    assert read_image(tmp_path / "whole.npz.run/step-000004.png").shape == (512, 2048, 3)
+
+    network, model = MattingNetwork().eval(), MattingModel(tmp_path / "whole.npz")
+    network.load_state_dict(whole)
+    cues, features = torch.rand(1, 7, 48, 16), torch.rand(5, 48, 12, 12)
+    with torch.no_grad():
+        logit, colours = network.coarse(cues)
+        wanted = logit.sigmoid()[0, 0], colours[0], network.refiner(features)
+    found = *model.estimate(cues[0].numpy()), model.refine(features.numpy())
+    for exported, original in zip(found, wanted, strict=True):
+        np.testing.assert_allclose(exported, original, atol=1e-5)
+    assert model.settings["steps"] == 4
+
+
+def test_a_photo_among_the_cutouts_stops_the_run_at_once(folders, tmp_path):
+    write_image(folders[0][0] / "a/photo.png", Scene().room)
+    with pytest.raises(InputError, match=r"photo\.png: is not a cut-out"):
+        train(folders, tmp_path / "model.npz")

@@ -1,0 +1,51 @@
+import cv2
+import numpy as np
+import pytest
+from footage import Scene
+
+from figureground.vision.camera import ReferenceView, transform_points, warp
+
+CORNERS = np.array([[0, 0], [255, 0], [255, 191], [0, 191]])
+
+
+def motion(degrees, scale, x, y):
+    turn = cv2.getRotationMatrix2D((128, 96), degrees, scale) + np.array([[0, 0, x], [0, 0, y]])
+    return np.vstack([turn, [2e-5, -1e-5, 1]])
+
+
+def miss(found, true):
+    return np.abs(transform_points(found, CORNERS) - transform_points(true, CORNERS)).max()
+
+
+def test_tracking_is_subpixel_past_a_subject_and_a_change_of_light(scene):
+    true = motion(1, 1.01, 2.3, -1.6)
+    frame = cv2.convertScaleAbs(scene.frame(room=warp(scene.room, true, scene.size)), alpha=0.6)
+    found = ReferenceView(scene.room).track(frame, np.eye(3))
+    assert found.is_sound
+    assert miss(found.homography, true) < 0.5
+
+
+def test_a_still_camera_keeps_its_guess_exactly(scene):
+    guess = np.eye(3)
+    assert ReferenceView(scene.room).track(scene.frame(), guess).homography is guess
+
+
+def test_excluded_motion_is_ignored_even_where_it_fills_most_of_the_frame(scene):
+    frame, moved = scene.room.copy(), np.zeros(scene.room.shape[:2], bool)
+    moved[:, 45:210] = True
+    frame[moved] = np.roll(scene.room, 3, axis=1)[moved]
+    view = ReferenceView(scene.room)
+    assert miss(view.track(frame, np.eye(3), exclude=moved).homography, np.eye(3)) < 1
+    assert miss(view.track(frame, np.eye(3)).homography, np.eye(3)) > 2
+
+
+@pytest.mark.parametrize("true", [motion(12, 1, 30, 10), motion(0, 0.7, 0, 0)])
+def test_search_needs_no_guess(scene, true):
+    found = ReferenceView(scene.room).search(scene.frame(room=warp(scene.room, true, scene.size)))
+    assert miss(found.homography, true) < 1
+
+
+def test_another_scene_is_not_found(scene):
+    view, other = ReferenceView(scene.room), Scene(seed=1).room
+    assert view.search(other) is None
+    assert not view.track(other, np.eye(3)).is_sound
