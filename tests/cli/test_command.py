@@ -38,7 +38,7 @@ def test_help_loads_nothing_heavy():
 
 def test_the_readme_s_command_mattes_the_example(tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    line = re.search(r"uv run figureground (.*)", (ROOT / "README.md").read_text())[1]
+    line = re.search(r"uv run figureground (.*)", (ROOT / "README.md").read_text("utf-8"))[1]
     assert run(tmp_path, *shlex.split(line)).returncode == 0
     assert len(picture_times(tmp_path / "walk.webm")) == 120
     assert hear(tmp_path / "walk.webm") == pytest.approx((0.3, 4), abs=0.03)
@@ -114,3 +114,13 @@ def test_an_interruption_is_one_line_and_leaves_nothing(tmp_path, stop):
 
 def test_times_are_read_as_people_type_them():
     assert [seconds(text) for text in ("12.5", "1:30", "1:00:00.5")] == [12.5, 90, 3600.5]
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/matting.md"])
+def test_the_python_examples_in_the_docs_run(tmp_path, monkeypatch, page):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S)
+    names = {}
+    exec(example, names)
+    assert (tmp_path / "walk.mp4").exists() or names["alpha"].max() == 1

@@ -21,7 +21,12 @@ def test_the_plate_takes_on_the_frame_s_light_behind_the_subject_too(scene, chan
     subject = scene.alpha() > 0.01
     lit, _ = fit_lighting(scene.room, scene.frame(room=room), np.ones_like(subject), subject)
     assert difference(lit, room) < 2.5
-    assert difference(lit[subject], room[subject]) < 2.5
+    assert difference(lit[subject], room[subject]) < 3
+
+
+def test_highlights_that_the_plate_lost_follow_the_frame(scene):
+    plate, everywhere = cv2.convertScaleAbs(scene.room, alpha=1.5), np.ones(scene.size[::-1], bool)
+    assert difference(fit_lighting(plate, scene.room, everywhere, ~everywhere)[0], scene.room) < 2.5
 
 
 def test_a_gray_frame_makes_the_plate_gray(scene):

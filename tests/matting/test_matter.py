@@ -72,9 +72,10 @@ def test_the_matte_survives_a_jolt_a_covered_lens_and_a_jump_in_exposure(model, 
     assert iou(matter.matte(scene.frame()).alpha, scene.alpha()) > 0.95
 
 
-def test_a_plate_of_another_scene_is_refused(model, scene):
+@pytest.mark.parametrize("plate", [Scene(seed=1).room, np.zeros((1, 90000, 3), np.uint8)])
+def test_a_plate_of_another_scene_is_refused(model, scene, plate):
     with pytest.raises(PlateError):
-        Matter(Scene(seed=1).room, model=model).matte(scene.frame())
+        Matter(plate, model=model).matte(scene.frame())
 
 
 def test_strided_and_read_only_frames_give_the_same_matte(model, scene):

@@ -33,6 +33,13 @@ def test_a_turned_heic_is_read():
     assert (pixels[8, 48].argmax(), pixels[56, 48].argmax()) == (0, 2)
 
 
+def test_an_animation_is_not_taken_for_its_first_frame(tmp_path):
+    first, second = (Image.new("RGB", (8, 8), colour) for colour in ("red", "blue"))
+    first.save(tmp_path / "a.webp", save_all=True, append_images=[second])
+    with pytest.raises(InputError, match="several frames"):
+        open_clip(tmp_path / "a.webp")
+
+
 def test_a_huge_image_is_refused_from_its_header(tmp_path):
     write_image(tmp_path / "huge.png", np.zeros((1, 1), np.uint8))
     data = bytearray((tmp_path / "huge.png").read_bytes())

@@ -48,6 +48,14 @@ def test_sound_that_starts_early_or_late_stays_in_step(tmp_path, scene, suffix, 
     assert hear(result)[0] == pytest.approx(BEEP_SECONDS, abs=0.005)
 
 
+@pytest.mark.parametrize("suffix", [".mp4", ".webm"])
+def test_the_sound_of_joined_recordings_is_all_kept(tmp_path, scene, suffix):
+    half = write_clip(tmp_path / "half.ts", scene.frames(15), sounds=["aac"]).read_bytes()
+    (tmp_path / "joined.ts").write_bytes(2 * half)
+    result = rewrite(tmp_path / "joined.ts", tmp_path / f"b{suffix}")
+    assert hear(result) == pytest.approx((BEEP_SECONDS, 3), abs=0.06)
+
+
 @pytest.mark.parametrize("suffix", VIDEO_FORMATS)
 def test_sound_is_trimmed_with_the_picture(take, suffix):
     result = rewrite(take, take.with_name(f"b{suffix}"), 0.3, 0.8)
@@ -62,7 +70,7 @@ def test_colour_and_alpha_come_back_at_an_odd_size(take, scene, suffix, loss):
     found = next(open_clip(result).timed(alpha=True)).pixels
     assert difference(found[..., :3], rgba[..., :3]) <= loss
     assert difference(found[..., 3], rgba[..., 3]) <= loss / 4
-    assert (found[0, 0, 3], found[98, 120, 3]) == pytest.approx((0, 255), abs=loss // 4)
+    assert found[[0, 98], [0, 120], 3].tolist() == pytest.approx((0, 255), abs=loss // 4)
 
 
 @pytest.mark.parametrize("suffix", VIDEO_FORMATS)
@@ -72,7 +80,7 @@ def test_gray_keeps_its_full_range(take, suffix):
         iter(open_clip(rewrite(take, take.with_name(f"b{suffix}"), change=lambda _: ramp)))
     )
     assert difference(found[..., 1], ramp) <= (0 if suffix == ".mkv" else 3)
-    assert (found[16, 0, 1], found[16, 255, 1]) == pytest.approx((0, 255), abs=4)
+    assert found[16, [0, 255], 1].tolist() == pytest.approx((0, 255), abs=4)
 
 
 @pytest.mark.parametrize("suffix", [".mp4", ".mov", ".webm"])

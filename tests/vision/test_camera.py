@@ -25,6 +25,12 @@ def test_tracking_is_subpixel_past_a_subject_and_a_change_of_light(scene):
     assert miss(found.homography, true) < 0.5
 
 
+def test_a_reference_out_of_focus_is_still_followed(scene):
+    true = motion(0, 1, 6, -4)
+    view = ReferenceView(cv2.GaussianBlur(scene.room, (0, 0), 3))
+    assert miss(view.track(warp(scene.room, true, scene.size), np.eye(3)).homography, true) < 3
+
+
 def test_a_still_camera_keeps_its_guess_exactly(scene):
     guess = np.eye(3)
     assert ReferenceView(scene.room).track(scene.frame(), guess).homography is guess

@@ -23,7 +23,7 @@ def matting(
         list[Path], Option(metavar="FOLDER", help="Photos without people; may be repeated.")
     ],
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The model (.npz).")],
-    steps: Annotated[int, Option(min=1, metavar="N", help="Steps in all.")] = 42000,
+    steps: Annotated[int, Option(min=1, metavar="N", help="Steps in all.")] = 36000,
     batch: Annotated[int, Option(min=2, metavar="N", help="Composites a step.")] = 16,
     seed: Annotated[int, Option(min=0, metavar="N", help="Seed of weights and composites.")] = 0,
     hold_out: Annotated[

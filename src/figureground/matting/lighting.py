@@ -10,6 +10,7 @@ _CELLS = 2000  # the fit works on about this many block averages
 _KNOTS = 9
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _BLACK = 12.0  # added before taking ratios, which are meaningless in the dark
+_BURNT_OUT = 250
 _LOCAL_REACH = 0.07  # of the frame's side
 
 # Each level is a mix of the two nearest knots of a tone curve.
@@ -42,14 +43,24 @@ def fit_lighting(
     trust += 1e-6
 
     curves = _fit_gamma(base, seen, trust)
-    explained = _agreement(_relight(base, known, curves), seen, 20) * covered[::cell, ::cell]
-    curves = _fit_curves(base, known, seen, trust, curves)
-    gains = _fit_gains(_relight(base, known, curves), seen, trust)
+    lit = _relight(base, known, curves)
+    explained = _agreement(np.minimum(lit, 255), seen, 20) * covered[::cell, ::cell]
+    # Uneven light comes out first, or the curves would bend to follow it.
+    # Until the subject is known, a generous fit would take a plain shirt for such light.
+    tolerances = (15,) if subject is None else (40, 30, 20)
+    gains = _fit_gains(lit, seen, trust, np.ones_like(seen), tolerances)
+    curves = _fit_curves(base, known, seen / gains, seen > _BURNT_OUT, trust, curves)
+    gains = _fit_gains(_relight(base, known, curves), seen, trust, gains, (20, 12))
 
     height, width = covered.shape
     gains = cv2.resize(gains, None, fx=cell, fy=cell)[:height, :width]
     lit = _relight(_gray(plate) if is_gray else plate, plate, curves)
-    return cv2.multiply(lit, gains, dtype=cv2.CV_8U), float(explained.mean())
+    fitted = cv2.multiply(lit, gains, dtype=cv2.CV_8U)
+    # Where the plate is burnt out, the scene may be any amount brighter than the fit says.
+    brighter = cv2.bitwise_and(frame, cv2.threshold(plate, _BURNT_OUT, 255, cv2.THRESH_BINARY)[1])
+    if subject is not None:
+        brighter = cv2.copyTo(brighter, (~subject).view(np.uint8))
+    return cv2.max(fitted, brighter), float(explained.mean())
 
 
 def _gray(image: Pixels) -> Pixels:
@@ -64,7 +75,7 @@ def _relight(base: Pixels, colour: Pixels, curves: Floats) -> Floats:
 
 
 def _distance(found: Floats, seen: Floats) -> Floats:
-    misses = np.abs(np.clip(found, 0, 255) - seen)
+    misses = np.abs(found - seen)
     return np.maximum(np.maximum(misses[..., 0], misses[..., 1]), misses[..., 2])
 
 
@@ -93,33 +104,38 @@ def _fit_gamma(base: Pixels, seen: Floats, trust: Floats) -> Floats:
     return np.hstack([np.exp(logs) - _BLACK, np.zeros((3, 3))]).astype(np.float32)
 
 
-def _fit_curves(base: Pixels, known: Pixels, seen: Floats, trust: Floats, start: Floats) -> Floats:
+def _fit_curves(
+    base: Pixels, known: Pixels, seen: Floats, burnt: Mask, trust: Floats, start: Floats
+) -> Floats:
     colours = known.reshape(-1, 3).astype(np.float32)
     design = np.empty((3, len(colours), _KNOTS + 3), np.float32)
     design[..., :_KNOTS] = _BASIS[base.reshape(-1, 3).T]
     design[..., _KNOTS:] = colours - (colours @ _LUMA)[:, None]
-    seen, trust = seen.reshape(-1, 3), trust.ravel()
+    seen, burnt, trust = seen.reshape(-1, 3), burnt.reshape(-1, 3), trust.ravel()
     found = first = (design @ start[..., None])[..., 0].T
     # Vivid colours are where two cameras, or one camera's photos and video, differ most.
     leeway = 0.15 * np.linalg.norm(design[0, :, _KNOTS:], axis=1)
     for widest in 30, 20, 20:
-        typical = np.median(_distance(found, seen)[trust >= trust.max() / 2])
-        weights = trust * _agreement(found, seen, np.clip(5 * typical, 5, widest) + leeway)
         # A clipped highlight says only that the light was at least that bright.
-        wanted = np.where(seen > 252, np.maximum(found, seen), seen) - first
+        wanted = np.where(burnt, np.maximum(found, seen), seen)
+        typical = np.median(_distance(found, wanted)[trust >= trust.max() / 2])
+        weights = trust * _agreement(found, wanted, np.clip(5 * typical, 5, widest) + leeway)
         weighted = design.transpose(0, 2, 1) * weights
-        change = np.linalg.solve(weighted @ design + _STIFFNESS, weighted @ wanted.T[..., None])
+        pull = weighted @ (wanted - first).T[..., None]
+        change = np.linalg.solve(weighted @ design + _STIFFNESS, pull)
         curves = (start + change[..., 0]).astype(np.float32)
         found = (design @ curves[..., None])[..., 0].T
     return curves
 
 
-def _fit_gains(lit: Floats, seen: Floats, trust: Floats) -> Floats:
-    sigma = _LOCAL_REACH * np.sqrt(trust.size)
-    found = np.clip(lit, 0, 255)
-    gains = np.ones_like(lit)
-    for tolerance in 30, 20, 12:
-        weighted = found * (trust * _agreement(lit * gains, seen, tolerance))[..., None]
-        sums = cv2.GaussianBlur(np.dstack([weighted * seen, weighted * found]), (0, 0), sigma) + 60
-        gains = sums[..., :3] / sums[..., 3:]
+def _fit_gains(
+    lit: Floats, seen: Floats, trust: Floats, gains: Floats, tolerances: tuple[int, ...]
+) -> Floats:
+    sigma, burnt = _LOCAL_REACH * np.sqrt(trust.size), seen > _BURNT_OUT
+    for tolerance in tolerances:
+        wanted = np.where(burnt, np.maximum(lit * gains, seen), seen)
+        weighted = lit * (trust * _agreement(lit * gains, wanted, tolerance))[..., None]
+        # The constant holds the gain at 1 where nothing nearby can be trusted.
+        gains = cv2.GaussianBlur(weighted * wanted, (0, 0), sigma) + 60
+        gains /= cv2.GaussianBlur(weighted * lit, (0, 0), sigma) + 60
     return gains

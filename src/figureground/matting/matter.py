@@ -18,6 +18,7 @@ from figureground.matting.window import cut_planes, find_window
 from figureground.vision.resample import at_scale, shrink
 
 _TILES_AT_ONCE = 32  # few enough for the refiner's features to stay in the cache
+_WIDEST_PLATE = 8  # times the frame's shape; scaling a thinner strip to cover it would fill memory
 _SURPRISE = 0.08  # share of the frame that changes sides between one matte and the next
 
 
@@ -71,6 +72,9 @@ class Matter:
         """
         frame = as_frame(frame, "frame")
         height, width = frame.shape[:2]
+        stretch = width / height * self._plate.shape[0] / self._plate.shape[1]
+        if max(stretch, 1 / stretch) > _WIDEST_PLATE:
+            return False
         tracker = PlateTracker(self._plate, width, height)
         if not tracker.lock_on(shrink(frame, working_ratios(width, height)[0])):
             return False

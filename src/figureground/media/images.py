@@ -17,6 +17,7 @@ IMAGE_SUFFIXES = frozenset(
     {".avif", ".bmp", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tga"}
     | {".tif", ".tiff", ".webp"}
 )
+_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "PPM", "TGA")
 
 pi_heif.register_heif_opener()
 # Pillow warns from 89 megapixels on; `check_size` enforces our own, stated limit instead.
@@ -45,8 +46,13 @@ def read_image(path: PathLike, *, alpha: bool = False) -> Pixels:
     path = Path(path)
     check_readable(path)
     try:
-        with Image.open(path) as image:
+        with Image.open(path, formats=_FORMATS) as image:
             check_size(path, *image.size)
+            # The extra pictures in a phone's JPEG or HEIC are previews and depth maps.
+            if image.format not in ("MPO", "HEIF") and getattr(image, "is_animated", False):
+                raise InputError(f"{path}: holds several frames; export a video or a folder.")
+            if image.mode == "F":
+                raise InputError(f"{path}: has floating-point pixels; save it with 8 or 16 bits.")
             ImageOps.exif_transpose(image, in_place=True)
             return np.array(_to_srgb(image, "RGBA" if alpha else "RGB"))
     except UnidentifiedImageError as error:

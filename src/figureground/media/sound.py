@@ -76,9 +76,17 @@ class SoundTrack:
         return target
 
     def _packets(self) -> Iterator["av.Packet[av.AudioStream]"]:
+        """The track's packets, on a clock that carries on where a joined file's starts over."""
+        offset, due = 0, None
         # The picture's reader is the one that reports a file that ends early.
         with suppress(av.FFmpegError):
-            yield from self._source.container.demux(self._source)  # type: ignore[attr-defined]
+            for packet in self._source.container.demux(self._source):  # type: ignore[attr-defined]
+                if packet.dts is not None:
+                    if due is not None and (due - packet.dts - offset) * packet.time_base > 1:
+                        offset = due - packet.dts
+                    packet.pts = packet.dts = packet.dts + offset
+                    due = packet.dts + (packet.duration or 0)
+                yield packet
 
     def _shifted_packets(self) -> Iterator[Any]:
         latest = None

@@ -46,7 +46,9 @@ class VideoClip(Clip):
             self.width, self.height = display.width, display.height
             check_size(path, self.width, self.height, MAX_VIDEO_PIXELS)
             self.time_base = stream.time_base or Fraction(1, 90000)
-            self.rate = stream.guessed_rate or stream.average_rate or Fraction(25)
+            # For variable-rate footage the guess can be the clock's rate, not the picture's.
+            rates = stream.guessed_rate, stream.average_rate
+            self.rate = next((rate for rate in rates if rate and rate < 1000), Fraction(30))
             self.origin = (first.pts or 0) * self.time_base
             self.audio_tracks = tuple(track.index for track in container.streams.audio)
             whole = (container.duration or 0) / av.time_base

@@ -7,11 +7,13 @@ import cv2
 import numpy as np
 
 from figureground._core.types import Floats, Homography, Mask, Pixels
+from figureground.vision.resample import at_scale, shrink
 
 _CORNERS = 200
 _WINDOW = 13
 _LEAST_MATCHES = 8
-_PATCH_ERROR = 16  # mean difference of two matching patches, in levels of `_texture`
+_SMALLEST_SIDE = 56
+_PATCH_ERROR = 19  # mean difference of two matching patches, in levels of `_texture`
 _STILL = 0.06  # pixels; a smaller correction is noise, and following it would make edges shimmer
 
 
@@ -34,7 +36,7 @@ class ReferenceView:
     """
 
     def __init__(self, image: Pixels) -> None:
-        self._gray = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+        self._image, self._gray = image, cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
         self._texture = _texture(self._gray)
         spacing = max(4, np.sqrt(self._gray.size / _CORNERS) / 1.6)
         # Corners are found before contrast is evened out, so that noise on a wall gives none.
@@ -47,7 +49,20 @@ class ReferenceView:
         self._warped: tuple[Homography, Pixels] | None = None
 
     def track(self, frame: Pixels, guess: Homography, *, exclude: Mask | None = None) -> Alignment:
-        """Correct a `guess` that is within about 15 pixels, ignoring where `exclude` is true."""
+        """Correct a `guess` that is within about 20 pixels, ignoring where `exclude` is true."""
+        found = self._track_corners(frame, guess, exclude)
+        if found.is_sound or min(*frame.shape[:2], *self._gray.shape) < 2 * _SMALLEST_SIDE:
+            return found
+        # At half the size, blur, noise and a poor guess all matter half as much.
+        fewer = None if exclude is None else exclude[::2, ::2]
+        rough = self._halved.track(shrink(frame, 2), at_scale(guess, 1 / 2), exclude=fewer)
+        if not rough.is_sound:
+            return found
+        rough = rough._replace(homography=at_scale(rough.homography, 2))
+        found = self._track_corners(frame, rough.homography, exclude)
+        return found if found.is_sound else rough
+
+    def _track_corners(self, frame: Pixels, guess: Homography, exclude: Mask | None) -> Alignment:
         height, width = frame.shape[:2]
         expected = transform_points(cv2.invert(guess)[1], self._corners)
         margin = _WINDOW // 4
@@ -74,6 +89,8 @@ class ReferenceView:
             return Alignment(guess, 0, len(expected))
         seen = found.reshape(-1, 2)[alike]
         correction, matches = _fit_correction(seen, expected[alike], width, height)
+        if not _is_plausible(guess @ correction, frame):
+            return Alignment(guess, 0, len(expected))
         result = Alignment(guess @ correction, matches, len(expected))
         moved = np.linalg.norm(transform_points(correction, seen) - seen, axis=1).mean()
         return result if result.is_sound and moved > _STILL else result._replace(homography=guess)
@@ -104,6 +121,10 @@ class ReferenceView:
         return max(
             (one for one in found if one.is_sound), key=lambda one: one.matches, default=None
         )
+
+    @cached_property
+    def _halved(self) -> "ReferenceView":
+        return ReferenceView(shrink(self._image, 2))
 
     @cached_property
     def _features(self) -> tuple[Floats, Floats]:

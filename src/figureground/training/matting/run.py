@@ -46,6 +46,8 @@ def train_matting(
     The folder `output` + ".run" gets the checkpoint, validation pictures and a log. `progress` is
     called after each step with the steps done and the latest validation errors.
     """
+    if output.suffix.lower() != ".npz":
+        raise UsageError(f"{output}: a model is an .npz file; end the name in .npz.")
     if output.exists() and not overwrite:
         raise UsageError(f"{output}: already exists; pass --overwrite to replace it.")
     place, threads = _torch_device(device), thread_budget(threads)
