@@ -48,6 +48,7 @@ def test_a_composite_is_its_truth_plus_a_camera_s_noise(folders):
 
 def test_both_networks_learn(folders):
     torch.manual_seed(0)
+    torch.set_num_threads(1)  # two would wait on each other on a busy machine
     batch = Batches(split_library(*folders, hold_out=1)[0], seed=0, count=3)[0]
     network = MattingNetwork().to(memory_format=torch.channels_last)
     optimiser, history = Optimiser(network, 1e-2), []
