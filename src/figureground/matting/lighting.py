@@ -93,10 +93,11 @@ def _fit_gamma(base: Pixels, seen: Floats, trust: Floats) -> Floats:
     middle = np.float32(np.log(128))
     shifts = after - middle - gammas * (before - middle)  # (gamma, channel, voter)
     proposals = shifts[..., ::7]
-    apart = np.square(shifts[..., None, :] - proposals[..., None]).sum(1)
+    lengths = np.square(shifts).sum(1)
+    apart = lengths[:, ::7, None] + lengths[:, None] - 2 * proposals.transpose(0, 2, 1) @ shifts
     votes = np.maximum(0, 1 - apart / 0.02)
     # Between a wall and a shirt that are equally plain, the smaller change of light wins.
-    oddness = np.square(proposals).sum(1) + 8 * proposals.var(1) + np.square(np.log(gammas[:, 0]))
+    oddness = lengths[:, ::7] + 8 * proposals.var(1) + np.square(np.log(gammas[:, 0]))
     scores = votes.sum(2) / (1 + oddness)
     best = np.unravel_index(scores.argmax(), scores.shape)
     shift = np.clip(shifts[best[0]] @ votes[best] / votes[best].sum(), -1.4, 1.4)

@@ -24,7 +24,16 @@ VIDEO_FORMATS = {
         "webm",
         "libvpx-vp9",
         {"rgba": "yuva420p", "rgb": "yuv420p", "gray": "yuv420p"},
-        {"deadline": "realtime", "cpu-used": "8", "crf": "22", "b": "0", "row-mt": "1", "g": "120"},
+        # Looking ahead does nothing for real-time encoding but hold hundreds of megabytes.
+        {
+            "lag-in-frames": "0",
+            "deadline": "realtime",
+            "cpu-used": "8",
+            "crf": "22",
+            "b": "0",
+            "row-mt": "1",
+            "g": "120",
+        },
         "libopus",
         ("opus", "vorbis"),
     ),

@@ -88,6 +88,9 @@ class ReferenceView:
         if alike.sum() < _LEAST_MATCHES:
             return Alignment(guess, 0, len(expected))
         seen = found.reshape(-1, 2)[alike]
+        unmoved = int((np.abs(seen - expected[alike]) < 2 * _STILL).all(1).sum())
+        if unmoved > max(0.9 * len(seen), 0.5 * len(expected)):
+            return Alignment(guess, unmoved, len(expected))
         correction, matches = _fit_correction(seen, expected[alike], width, height)
         if not _is_plausible(guess @ correction, frame):
             return Alignment(guess, 0, len(expected))
