@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from figureground.matting.plate import FittedPlate
-from figureground.matting.window import Window, cut_planes, find_window
+from figureground.matting.window import Window, clear_unfounded, cut_planes, find_window
 
 
 @given(st.integers(1, 50), st.integers(1, 50), st.integers(0, 49))
@@ -16,6 +16,15 @@ def test_planes_are_an_edge_padded_crop(height, width, corner):
     padded = np.pad(whole, ((0, -height % 16), (0, -width % 16), (0, 0)), "edge")
     found = cut_planes(small, FittedPlate(lit, as_shot, covered, np.eye(3)), window)
     np.testing.assert_allclose(found, padded[window.y :, window.x :].transpose(2, 0, 1), atol=1e-6)
+
+
+def test_an_island_that_looks_like_the_plate_is_cleared_but_not_such_a_part_of_the_subject(scene):
+    frame, alpha = scene.frame(), scene.alpha()
+    frame[70:120] = scene.room[70:120]
+    alpha[10:30, 10:40] = 1
+    plate = FittedPlate(scene.room, scene.room, np.ones(alpha.shape, bool), np.eye(3))
+    clear_unfounded(alpha, frame, plate)
+    np.testing.assert_allclose(alpha, scene.alpha(), atol=0.03)
 
 
 def test_the_window_holds_the_subject_and_little_else(scene):

@@ -14,7 +14,7 @@ from figureground.matting.matte import Matte
 from figureground.matting.model import MattingModel
 from figureground.matting.plate import PlateTracker
 from figureground.matting.scales import working_ratios
-from figureground.matting.window import cut_planes, find_window
+from figureground.matting.window import clear_unfounded, cut_planes, find_window
 from figureground.vision.resample import at_scale, shrink
 
 _TILES_AT_ONCE = 32  # few enough for the refiner's features to stay in the cache
@@ -122,6 +122,7 @@ class Matter:
             found, planes[1:7] = self._model.estimate(planes[:7])
             inside = alpha[window.y :, window.x :][: window.height, : window.width]
             inside[:] = found[: inside.shape[0], : inside.shape[1]]
+            clear_unfounded(alpha, small, plate)
             coarse = tiles.Coarse(alpha, ratio, planes[1:], ratio, window.y, window.x)
         subject = cv2.dilate((alpha > 0.3).view(np.uint8), np.ones((7, 7), np.uint8)).view(bool)
         return Sketch(frame, coarse, self._tracker.levels, plate.homography), subject

@@ -20,7 +20,7 @@ BLOCKS = SPAN // 2
 DIFFERENCE_GAIN = 4.0
 
 CLEAR, SOLID, EDGE = 0, 1, 2
-_DOUBT = 0.03  # coarse alpha this close to 0 or 1 counts as settled
+DOUBT = 0.03  # coarse alpha this close to 0 or 1 counts as settled
 _FAINTEST = 1.5 / 255
 _GUIDES = 10
 
@@ -113,8 +113,8 @@ def _classify(alpha: Floats, ratio: int, kinds: Pixels) -> None:
             present = absent = False
             for y in range(top, min(bottom, height)):
                 for value in alpha[y, left : min(right, width)]:
-                    present |= value > _DOUBT
-                    absent |= value < 1 - _DOUBT
+                    present |= value > DOUBT
+                    absent |= value < 1 - DOUBT
             kinds[row, column] = EDGE if present and absent else SOLID if present else CLEAR
 
 

@@ -1,4 +1,4 @@
-"""The part of a small frame that the coarse network has to look at."""
+"""What is plainly background: the network need not look at it, and is not believed about it."""
 
 from typing import NamedTuple
 
@@ -9,10 +9,12 @@ from figureground._core.jit import kernel
 from figureground._core.types import Floats, Mask, Pixels
 from figureground.matting.model import STRIDE
 from figureground.matting.plate import FittedPlate
+from figureground.matting.tiles import DOUBT
 from figureground.vision.resample import shrink
 
 _BLOCK = 4
 _PLAIN = 6  # levels; a block whose mean difference from the plate is no more is background
+_EVIDENT = 12  # levels by which some pixel of a real object differs from the plate
 _CONTEXT = 20  # pixels around what differs
 
 
@@ -47,6 +49,23 @@ def find_window(small: Pixels, plate: FittedPlate, subject: Mask | None) -> Wind
         min(x + across + _CONTEXT, width),
         min(y + down + _CONTEXT, height),
     )
+
+
+def clear_unfounded(alpha: Floats, small: Pixels, plate: FittedPlate) -> None:
+    """Zero each island of `alpha` in which no opaque pixel differs from the plate.
+
+    The network fills in clothes of the wall's colour from what surrounds them; now and then it
+    fills in a piece of bare wall the same way.
+    """
+    alike = cv2.inRange(cv2.absdiff(small, plate.lit), (0, 0, 0), (_EVIDENT,) * 3)
+    evident = (alike == 0) & plate.covered & (alpha > 0.5)
+    # Dilation joins loose hair to its head.
+    present = cv2.dilate((alpha > DOUBT).view(np.uint8), np.ones((9, 9), np.uint8))
+    count, islands = cv2.connectedComponents(present)
+    founded = np.zeros(count, bool)
+    founded[islands[evident]] = True
+    if not founded[1:].all():
+        alpha *= founded[islands]
 
 
 def cut_planes(small: Pixels, plate: FittedPlate, window: Window) -> Floats:
