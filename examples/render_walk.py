@@ -134,7 +134,7 @@ def footsteps() -> av.AudioFrame:
 def write_footage(room: np.ndarray) -> None:
     with av.open(str(HERE / "walk.mp4"), "w") as output:
         video = output.add_stream("libx264", RATE, {"crf": "18"}, width=WIDTH, height=HEIGHT)
-        video.codec_context.colorspace = 1  # BT.709
+        video.cctx.colorspace = 1  # BT.709
         sound = output.add_stream("aac", SOUND_RATE, layout="mono")
         for index in range(FRAMES):
             frame = av.VideoFrame.from_ndarray(film(room, index / RATE), "rgb24")

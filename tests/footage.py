@@ -74,9 +74,9 @@ def write_clip(
     with av.open(f"file:{path}", "w", container_options=options) as output:
         quality = {"crf": "10", "bf": "0"} if codec == "libx264" else {}
         video = output.add_stream(codec, 10, quality | (codec_options or {}))
-        video.height, video.width = frames[0].shape[:2]
-        video.pix_fmt, video.codec_context.time_base = pixel_format, Fraction(1, 1000)
-        video.codec_context.colorspace = {"ITU709": 1, "ITU601": 6}[matrix]
+        video.cctx.height, video.cctx.width = frames[0].shape[:2]
+        video.cctx.pix_fmt, video.cctx.time_base = pixel_format, Fraction(1, 1000)
+        video.cctx.colorspace = {"ITU709": 1, "ITU601": 6}[matrix]
         prepare(video)
         tracks = [output.add_stream(sound, 48000, layout=layout) for sound in sounds]
         for pixels, time in zip(frames, times, strict=True):
@@ -84,7 +84,7 @@ def write_clip(
             frame = frame.reformat(
                 format=pixel_format,
                 dst_colorspace=matrix,
-                dst_color_range=video.codec_context.color_range or 1,
+                dst_color_range=video.cctx.color_range or 1,
             )
             frame.pts, frame.time_base = round(1000 * time), Fraction(1, 1000)
             output.mux(video.encode(frame))
@@ -92,7 +92,7 @@ def write_clip(
         for track in tracks:
             t = np.arange(round(48000 * sound_from), round(48000 * (times[-1] + 0.1))) / 48000
             beep = 0.5 * np.sin(5000 * t) * (np.abs(t - times[0] - BEEP_SECONDS - 0.05) < 0.05)
-            samples = np.tile(beep.astype(np.float32), (track.channels, 1))
+            samples = np.tile(beep.astype(np.float32), (track.cctx.channels, 1))
             frame = av.AudioFrame.from_ndarray(samples, "fltp", layout)
             frame.rate, frame.pts = 48000, round(48000 * sound_from)
             frame.time_base = Fraction(1, 48000)

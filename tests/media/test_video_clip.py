@@ -57,7 +57,7 @@ def test_the_display_matrix_is_applied(tmp_path, scene, matrix, store):
 def setting(**values):
     def prepare(stream):
         for name, value in values.items():
-            setattr(stream.codec_context, name, value)
+            setattr(stream.cctx, name, value)
 
     return prepare
 

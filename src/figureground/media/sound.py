@@ -39,7 +39,8 @@ class SoundTrack:
         self._source, self._output, self._zero = source, output, start
         begins = (source.start_time or 0) * (source.time_base or 0)
         # Packets can be cut only between them, so sound from before time zero needs transcoding.
-        self._copied = source.codec.canonical_name in copied and begins >= start - Fraction(1, 1000)
+        fits = source.cctx.codec.canonical_name in copied
+        self._copied = fits and begins >= start - Fraction(1, 1000)
         if self._copied:
             self._target = output.add_stream_from_template(source)
         else:
@@ -65,14 +66,14 @@ class SoundTrack:
             self._output.mux(self._target.encode(None))
 
     def _add_encoder(self, codec: str) -> av.AudioStream:
-        source, encoder = self._source, av.Codec(codec, "w")
+        source, encoder = self._source.cctx, av.Codec(codec, "w")
         rate = source.rate if source.rate in (encoder.audio_rates or [source.rate]) else 48000
         many = source.layout.name if codec.startswith("pcm") else "7.1"
         target = self._output.add_stream(codec, rate, layout=_LAYOUTS.get(source.channels, many))
         assert isinstance(target, av.AudioStream)
-        target.bit_rate = _BITS_A_CHANNEL * target.channels
+        target.cctx.bit_rate = _BITS_A_CHANNEL * target.cctx.channels
         if codec == "flac":
-            target.format = av.AudioFormat("s32")
+            target.cctx.format = av.AudioFormat("s32")
         return target
 
     def _packets(self) -> Iterator["av.Packet[av.AudioStream]"]:
@@ -111,7 +112,7 @@ class SoundTrack:
 
     def _converted_frames(self) -> Iterator[av.AudioFrame]:
         """Frames in the encoder's format; a broadcast may change its own part-way."""
-        target = self._target
+        target = self._target.cctx
         runs = groupby(self._decoded_frames(), lambda f: (f.format.name, f.layout.name, f.rate))
         for _, run in runs:
             resampler = av.AudioResampler(target.format, target.layout, target.rate)
@@ -120,7 +121,8 @@ class SoundTrack:
 
     def _aligned_frames(self) -> Iterator[Any]:
         """Sound that starts at time zero exactly, with silence where the source has gaps."""
-        target, graph = self._target, av.filter.Graph()
+        target, graph = self._target.cctx, av.filter.Graph()
+        assert target.format is not None
         tick = Fraction(1, target.rate)
         source = graph.add_abuffer(
             sample_rate=target.rate,
@@ -147,7 +149,7 @@ def open_sound(clip: Clip, stack: ExitStack) -> list[av.AudioStream]:
     tracks = []
     for number, index in enumerate(clip.audio_tracks, 1):
         stream = stack.enter_context(open_container(clip.path)).streams[index]
-        if isinstance(stream, av.AudioStream) and stream.codec_context and stream.channels:
+        if isinstance(stream, av.AudioStream) and stream.cctx and stream.cctx.channels:
             tracks.append(stream)
         else:
             _log.warning("%s: sound track %d cannot be decoded and is left out.", clip.path, number)

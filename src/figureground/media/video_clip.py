@@ -22,7 +22,7 @@ def open_container(path: Path) -> InputContainer:
     """Open a local file. Its name is never a URL, and nothing in it can point to one."""
     options = {"protocol_whitelist": "file", "pattern_type": "none"}
     try:
-        return av.open(f"file:{path}", container_options=options, metadata_errors="replace")
+        return av.open(f"file:{path}", container_options=options)
     except av.FFmpegError as error:
         raise InputError(
             f"{path}: is not a video, or is damaged or incomplete ({error.strerror}); "
@@ -37,17 +37,17 @@ class VideoClip(Clip):
         self.path, self._threads = path, threads
         with open_container(path) as container:
             stream = _main_picture(container, path)
-            check_size(path, stream.width, stream.height, MAX_VIDEO_PIXELS)
+            check_size(path, stream.cctx.width, stream.cctx.height, MAX_VIDEO_PIXELS)
             first = next(_Decoding(container, stream, 1).frames(), None)
             if first is None:
                 raise InputError(f"{path}: is damaged; no frame of it can be read. Copy it again.")
-            self._first, self._pixel_aspect = first, stream.sample_aspect_ratio
+            self._first, self._pixel_aspect = first, _fraction(stream.sample_aspect_ratio)
             display = Display(first, self._pixel_aspect)
             self.width, self.height = display.width, display.height
             check_size(path, self.width, self.height, MAX_VIDEO_PIXELS)
-            self.time_base = stream.time_base or Fraction(1, 90000)
+            self.time_base = _fraction(stream.time_base) or Fraction(1, 90000)
             # For variable-rate footage the guess can be the clock's rate, not the picture's.
-            rates = stream.guessed_rate, stream.average_rate
+            rates = _fraction(stream.guessed_rate), _fraction(stream.average_rate)
             self.rate = next((rate for rate in rates if rate and rate < 1000), Fraction(30))
             self.origin = (first.pts or 0) * self.time_base
             self.audio_tracks = tuple(track.index for track in container.streams.audio)
@@ -105,7 +105,7 @@ class _Decoding:
     def __init__(
         self, container: InputContainer, stream: av.VideoStream, threads: int, alpha: bool = False
     ) -> None:
-        self._container, self._stream, self._decoder = container, stream, stream.codec_context
+        self._container, self._stream, self._decoder = container, stream, stream.cctx
         if alpha and self._decoder.name == "vp9":
             # FFmpeg's own VP9 decoder ignores the alpha plane.
             self._decoder = av.CodecContext.create("libvpx-vp9", "r")
@@ -147,7 +147,7 @@ class _Decoding:
     def _read(self) -> Iterator["av.Packet[Any] | None"]:
         try:
             for packet in self._container.demux():
-                index, stamp = packet.stream.index, packet.dts if packet.pts is None else packet.pts
+                index, stamp = packet.stream_index, packet.dts if packet.pts is None else packet.pts
                 if stamp is not None:
                     end = (stamp + (packet.duration or 0)) * packet.time_base
                     self._reach[index] = max(end, self._reach.get(index, end))
@@ -160,6 +160,10 @@ class _Decoding:
         yield None
 
 
+def _fraction(ratio: av.AVRational) -> Fraction | None:
+    return Fraction(ratio.num, ratio.den) if ratio else None
+
+
 def _main_picture(container: InputContainer, path: Path) -> av.VideoStream:
     covers = av.stream.Disposition.attached_pic
     streams = [stream for stream in container.streams.video if not stream.disposition & covers]
@@ -167,7 +171,7 @@ def _main_picture(container: InputContainer, path: Path) -> av.VideoStream:
         raise InputError(f"{path}: is text, not a video; check the name.")
     if not streams:
         raise InputError(f"{path}: has no video in it, only sound or data; choose a video file.")
-    readable = [stream for stream in streams if stream.codec_context is not None]
+    readable = [stream for stream in streams if stream.cctx is not None]
     if not readable:
         raise InputError(f"{path}: its video codec is not supported; export it as H.264.")
-    return max(readable, key=lambda stream: stream.width * stream.height)
+    return max(readable, key=lambda stream: stream.cctx.width * stream.cctx.height)

@@ -65,12 +65,12 @@ class _Picture:
         content: Content = "gray" if first.ndim == 2 else "rgb" if first.shape[2] == 3 else "rgba"
         stream = output.add_stream(spec.codec, source.rate, dict(spec.codec_options))
         assert isinstance(stream, av.VideoStream)
-        stream.height, stream.width = first.shape[:2]
+        encoder = stream.cctx
+        encoder.height, encoder.width = first.shape[:2]
         # H.264 cannot halve the colour of an odd size.
-        odd = spec.codec == "libx264" and (stream.width % 2 or stream.height % 2)
-        self._format = stream.pix_fmt = "yuv444p" if odd else spec.pixel_formats[content]
+        odd = spec.codec == "libx264" and (encoder.width % 2 or encoder.height % 2)
+        self._format = encoder.pix_fmt = "yuv444p" if odd else spec.pixel_formats[content]
         self._is_yuv = self._format.startswith("yuv")
-        encoder = stream.codec_context
         encoder.time_base = stream.time_base = self._tick = source.time_base
         encoder.thread_count, encoder.thread_type = threads, "AUTO"
         encoder.color_primaries = encoder.color_trc = _BT709
