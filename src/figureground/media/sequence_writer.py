@@ -55,5 +55,5 @@ def write_sequence(
             end = None if all_sound else time + duration - first
         for number, track in enumerate(open_sound(source, stack), 1):
             wav = draft / f"{sequence.prefix}sound{number}.wav"
-            with av.open(f"file:{wav}", "w", "wav", {"rf64": "auto"}) as output:
+            with av.open(wav, "w", "wav", {"rf64": "auto"}) as output:
                 SoundTrack(track, output, source.origin + (first or 0), "pcm_s24le", ()).finish(end)

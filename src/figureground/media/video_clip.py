@@ -20,9 +20,8 @@ _SLACK = Fraction(1, 10)
 
 def open_container(path: Path) -> InputContainer:
     """Open a local file. Its name is never a URL, and nothing in it can point to one."""
-    options = {"protocol_whitelist": "file", "pattern_type": "none"}
     try:
-        return av.open(f"file:{path}", container_options=options)
+        return av.open(path, container_options={"protocol_whitelist": "file"})
     except av.FFmpegError as error:
         raise InputError(
             f"{path}: is not a video, or is damaged or incomplete ({error.strerror}); "

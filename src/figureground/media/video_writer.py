@@ -32,7 +32,7 @@ def write_video(
     with staged(path) as draft, ExitStack() as stack:
         first = next(frames)
         try:
-            output = av.open(f"file:{draft}", "w", spec.container, spec.container_options)
+            output = av.open(draft, "w", spec.container, spec.container_options)
             stack.callback(_abandon, output)
             picture = _Picture(output, spec, first.pixels, source, threads)
             zero = source.origin + first.time
