@@ -22,9 +22,20 @@ class Folders(NamedTuple):
     def data(self) -> Path:
         return self.material / "data/matting"
 
+    @property
+    def rooms(self) -> list[Path]:
+        """The rooms that training holds out."""
+        held_out = sorted(self.data.glob("backgrounds/*/*.webp"))[::10]
+        return [path for path in held_out if path.parent.name == "houses"]
+
     def tool(self, name: str, *arguments: object) -> str:
         """Run a case maker or scorer, and return what it prints."""
-        line = [sys.executable, str(self.material / "tools" / name), *map(str, arguments)]
+        line = [
+            sys.executable,
+            "-Wignore",
+            str(self.material / "tools" / name),
+            *map(str, arguments),
+        ]
         return subprocess.run(line, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
 
     def clips(self, source: str = "interfaces") -> Path:
@@ -32,9 +43,7 @@ class Folders(NamedTuple):
         folder = self.work / f"clips-{source}"
         if not folder.exists():
             subject = min((self.data / "foregrounds" / source).glob("*.webp"))
-            held_out = sorted(self.data.glob("backgrounds/*/*.webp"))[::10]
-            rooms = [path for path in held_out if path.parent.name == "houses"]
-            self.tool("matting_clips.py", "make", subject, rooms[0], folder)
+            self.tool("matting_clips.py", "make", subject, self.rooms[0], folder)
         return folder
 
 
@@ -52,6 +61,14 @@ def parse_folders(description: str | None) -> Folders:
     folders = Folders(**vars(parser.parse_args()))
     folders.work.mkdir(parents=True, exist_ok=True)
     return folders
+
+
+def derive(source: Path, target: Path, options: str, before: str = "") -> Path:
+    """Make `target` from `source` with FFmpeg, once."""
+    if not target.exists():
+        line = ["ffmpeg", "-v", "error", *before.split(), "-i", source, *options.split(), target]
+        subprocess.run(line, check=True)
+    return target
 
 
 def run(*arguments: object, check: bool = True, program: list[str] = COMMAND, **env: str) -> Run:

@@ -1,12 +1,11 @@
 """Time and peak memory of matting, start-up included. Run it on an idle machine; needs ffmpeg."""
 
 import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from common import Folders, parse_folders, run
+from common import Folders, derive, parse_folders, run
 
 FRAMES = 300
 GREEN = "--background", "#00b140"
@@ -26,13 +25,6 @@ for frame in frames:
     matter.matte(frame).alpha
 print(f"{10 * (time.perf_counter() - began):.1f} ms a frame")
 """
-
-
-def derive(source: Path, target: Path, options: str, before: str = "") -> Path:
-    if not target.exists():
-        line = ["ffmpeg", "-v", "error", *before.split(), "-i", source, *options.split(), target]
-        subprocess.run(line, check=True)
-    return target
 
 
 def report(folders: Folders, label: str, frames: int, *arguments, repeats: int = 1, **options):
@@ -74,6 +66,9 @@ def main() -> None:
     matte("handheld to .mp4", FRAMES, clips / "handheld.mp4", "out.mp4", *GREEN)
     for source in "london", "ccp":
         matte(f"{source} to .mp4", FRAMES, folders.clips(source) / "tripod.mp4", "out.mp4", *GREEN)
+    alone = derive(tripod, work / "alone.mp4", "-c copy")
+    matte("no plate given", FRAMES, alone, "out.mp4", *GREEN)
+    matte("only people", FRAMES, tripod, "out.mp4", *GREEN, "--only-people")
     matte("blurred background", FRAMES, tripod, "out.mp4", "--background", "blur")
     for suffix in ".webm", ".mov", ".mkv", ".png":
         matte(f"tripod to {suffix}", FRAMES, tripod, f"out{suffix}")

@@ -121,3 +121,35 @@ def hear(path, track=0):
 def cut_short(path, share=0.6):
     data = path.read_bytes()
     path.write_bytes(data[: int(len(data) * share)])
+
+
+def filmed(frames, noise=2, seed=0):
+    """The frames with a sensor's noise."""
+    rng = np.random.default_rng(seed)
+    return [np.clip(f + rng.normal(0, noise, f.shape), 0, 255).astype(np.uint8) for f in frames]
+
+
+class Signer:
+    """A still head and body before a wall with a skin-coloured poster; the hands draw circles."""
+
+    def __init__(self, skin=(224, 165, 135), count=24):
+        self.skin, self.count, self.head = skin, count, (160, 60)
+
+    def hands(self, index):
+        """The signer's left hand, which is on the picture's right, and then the right."""
+        turn = 2 * np.pi * index / self.count
+        x, y = 22 * np.cos(turn), 22 * np.sin(turn)
+        return (round(225 + x), round(160 + y)), (round(95 - x), round(160 - y))
+
+    def mask(self, index):
+        mask = np.zeros((240, 320), np.uint8)
+        cv2.ellipse(mask, (self.head, (48, 64), 0), 1, -1)
+        for hand in self.hands(index):
+            cv2.circle(mask, hand, 15, 1, -1)
+        return mask > 0
+
+    def frames(self):
+        room = np.full((240, 320, 3), (120, 150, 170), np.uint8)
+        room[:50, :60], room[95:, 115:205] = self.skin, (25, 30, 60)
+        skin = np.uint8(self.skin)
+        return filmed(np.where(self.mask(i)[..., None], skin, room) for i in range(self.count))

@@ -16,8 +16,15 @@ from figureground._core.errors import (
 )
 
 if TYPE_CHECKING:
+    from figureground.training.adapting.adapt import adapt as adapt
+    from figureground.workflows.cut import cut
     from figureground.workflows.matte import matte
+    from figureground.workflows.people import people
+    from figureground.workflows.plate import plate
     from figureground.workflows.score import score
+    from figureground.workflows.score_masks import score_masks
+    from figureground.workflows.skin import skin
+    from figureground.workflows.subtract import subtract
 
 __version__ = "0.1.0"
 __all__ = [
@@ -27,13 +34,21 @@ __all__ = [
     "PlateError",
     "TruncatedError",
     "UsageError",
+    "cut",
     "matte",
+    "people",
+    "plate",
     "score",
+    "score_masks",
+    "skin",
+    "subtract",
 ]
 
 
 def __getattr__(name: str) -> object:
     # Jobs load on first use, so that `--help` imports nothing heavy.
+    if name == "adapt":  # not in __all__, since it needs PyTorch
+        return import_module("figureground.training.adapting.adapt").adapt
     if name in __all__:
         return getattr(import_module(f"figureground.workflows.{name}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -4,7 +4,7 @@ import pytest
 from figureground import InputError, UsageError
 from figureground._core.archive import write_archive
 from figureground.matting import MattingModel
-from figureground.matting.model import SHIPPED_MODEL, save_model
+from figureground.matting.model import FORMAT, SHIPPED_MODEL
 
 BAD_MODELS = {
     "cannot be read": lambda path: None,
@@ -12,7 +12,7 @@ BAD_MODELS = {
     "not a figureground": lambda path: np.savez(path, header=np.array([print], object)),
     "holds a gallery": lambda path: write_archive(path, "gallery", 1, {}, {}),
     "newer": lambda path: write_archive(path, "matting model", 2, {}, {}),
-    "do not load": lambda path: save_model(path, b"junk", b"junk", {}),
+    "do not load": lambda path: FORMAT.save(path, [b"junk", b"junk"], {}),
 }
 
 

@@ -9,11 +9,12 @@ import torch
 from figureground import InputError, UsageError
 from figureground.matting import MattingModel
 from figureground.media import read_image, write_image
+from figureground.training import run
+from figureground.training.composites.library import split_library
 from figureground.training.matting.batches import Batches
-from figureground.training.matting.library import split_library
 from figureground.training.matting.losses import coarse_loss, refiner_loss
 from figureground.training.matting.network import MattingNetwork
-from figureground.training.matting.run import train_matting
+from figureground.training.matting.recipe import RECIPE
 from figureground.training.optimiser import Optimiser
 
 
@@ -29,7 +30,7 @@ def folders(tmp_path):
 
 def train(folders, output, **options):
     defaults = {"steps": 4, "batch": 2, "hold_out": 1, "validate_every": 2, "threads": 1}
-    return train_matting(*folders, output, **(defaults | options))
+    return run.train(RECIPE, *folders, output, **(defaults | options))
 
 
 def test_the_first_cutouts_of_each_folder_are_never_trained_on(folders):
@@ -80,11 +81,11 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does_and_exports_faithfully(fo
     )
     assert steps == [3, 4]
     torch.testing.assert_close(resumed, whole, rtol=0, atol=0)
-    assert read_image(tmp_path / "whole.npz.run/step-000004.png").shape == (512, 2048, 3)
+    assert read_image(tmp_path / "whole.npz.run/step-000004.png").shape == (640, 2048, 3)
 
     network, model = MattingNetwork().eval(), MattingModel(tmp_path / "whole.npz")
     network.load_state_dict(whole)
-    cues, features = torch.rand(1, 7, 48, 16), torch.rand(5, 48, 12, 12)
+    cues, features = torch.rand(1, 11, 48, 16), torch.rand(5, 48, 12, 12)
     with torch.no_grad():
         logit, colours = network.coarse(cues)
         wanted = logit.sigmoid()[0, 0], colours[0], network.refiner(features)

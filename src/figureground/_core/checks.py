@@ -1,9 +1,12 @@
 """Checks of arguments, made once at the public boundary."""
 
+import os
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
 from figureground._core.errors import UsageError
-from figureground._core.types import Pixels
+from figureground._core.types import Box, Mask, Pixels
 
 
 def as_frame(image: object, name: str) -> Pixels:
@@ -18,3 +21,45 @@ def as_frame(image: object, name: str) -> Pixels:
             f"{name} must be RGB uint8 of shape (H, W, 3), not {image.dtype} {image.shape}."
         )
     return np.require(image, requirements=["C", "W", "E"])
+
+
+def as_mask(mask: object, shape: tuple[int, ...], name: str) -> Mask:
+    """A bool array of `shape`, true where `mask` is not zero."""
+    array = np.asarray(mask)
+    if array.shape != shape or array.dtype.kind not in "biu":
+        raise UsageError(f"{name} must be bool of shape {shape}, not {array.dtype} {array.shape}.")
+    return np.require(array, bool, ["C", "W", "E"])
+
+
+def as_box(box: object, height: int, width: int) -> Box:
+    """The part of (x, y, w, h) that lies in the image; a negative w or h reaches back."""
+    try:
+        x, y, across, down = np.asarray(box, float).tolist()
+        left, right = sorted(min(max(round(edge), 0), width) for edge in (x, x + across))
+        top, bottom = sorted(min(max(round(edge), 0), height) for edge in (y, y + down))
+    except (TypeError, ValueError, OverflowError) as error:
+        raise UsageError(f"a box is four numbers, x, y, width and height, not {box!r}.") from error
+    if left == right or top == bottom:
+        raise UsageError(
+            f"the box {x:g},{y:g},{across:g},{down:g} holds no pixel of the {width}x{height} "
+            "picture; it is x, y, width and height, in pixels."
+        )
+    return left, top, right - left, bottom - top
+
+
+def check_same_size(frame: Pixels, shape: tuple[int, ...]) -> None:
+    """Refuse a frame whose size is not that of the frames before it."""
+    if frame.shape[:2] != shape[:2]:
+        raise UsageError(
+            f"the frame is {frame.shape[1]}x{frame.shape[0]} but those before it were "
+            f"{shape[1]}x{shape[0]}; resize it, or start afresh for other footage."
+        )
+
+
+def check_reiterable(frames: object) -> None:
+    """Refuse footage that a two-pass method could read only once."""
+    if isinstance(frames, Iterator | str | os.PathLike) or not isinstance(frames, Iterable):
+        raise UsageError(
+            f"frames are read more than once, so they cannot be a {type(frames).__name__}; "
+            "pass a list, or a clip from figureground.media.open_clip."
+        )

@@ -37,3 +37,9 @@ def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
     with contextlib.suppress(RuntimeError):
         compiled.enable_caching()
     return cast(Callable[Arguments, Result], compiled)
+
+
+def inlined(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """A helper that becomes part of the kernels that call it, so that their loops vectorise."""
+    compiled = numba.njit(forceinline=True, fastmath=True, error_model="numpy")(function)
+    return cast(Callable[Arguments, Result], compiled)

@@ -1,14 +1,67 @@
-"""ONNX Runtime sessions on the device that the user names."""
+"""Model files, and ONNX Runtime sessions on the device that the user names."""
 
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
 import onnxruntime
 
-from figureground._core.errors import UsageError
+from figureground._core.archive import read_archive, write_archive
+from figureground._core.errors import InputError, UsageError
 
 _SUFFIX = "ExecutionProvider"
 _CPU = "CPU" + _SUFFIX
 
 
-def open_session(graph: bytes, device: str, threads: int) -> onnxruntime.InferenceSession:
+class ModelFormat(NamedTuple):
+    """An archive that holds ONNX graphs under the names `networks`."""
+
+    kind: str
+    version: int
+    networks: tuple[str, ...]
+
+    def save(self, path: Path, graphs: list[bytes], settings: Mapping[str, object]) -> None:
+        arrays = [np.frombuffer(graph, np.uint8) for graph in graphs]
+        named = dict(zip(self.networks, arrays, strict=True))
+        write_archive(path, self.kind, self.version, settings, named)
+
+    def graphs(self, path: Path) -> list[bytes]:
+        """The stored graphs; one that is missing is empty."""
+        arrays = read_archive(path, self.kind, self.version)[1]
+        return [arrays[name].tobytes() if name in arrays else b"" for name in self.networks]
+
+    def load(
+        self, path: Path, device: str, threads: int
+    ) -> tuple[dict[str, Any], list[onnxruntime.InferenceSession]]:
+        """The settings that made the model, and a session for each of its networks."""
+        settings, graphs = read_archive(path, self.kind, self.version)
+        with _blaming(path):
+            return settings, [
+                _open_session(graphs[name].tobytes(), device, threads) for name in self.networks
+            ]
+
+
+def load_onnx(path: Path, device: str, threads: int) -> onnxruntime.InferenceSession:
+    """A session for a plain ONNX file that holds its own weights."""
+    with _blaming(path):
+        return _open_session(path.read_bytes(), device, threads)
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except UsageError:
+        raise
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}); check the name.") from error
+    except Exception as error:  # ONNX Runtime's errors share no narrower base
+        raise InputError(f"{path}: its networks do not load; export it again.") from error
+
+
+def _open_session(graph: bytes, device: str, threads: int) -> onnxruntime.InferenceSession:
     """Load a network. `device` is a provider's short name, such as cpu, cuda, coreml or dml."""
     providers = {
         name.removesuffix(_SUFFIX).lower(): name
@@ -23,7 +76,7 @@ def open_session(graph: bytes, device: str, threads: int) -> onnxruntime.Inferen
         )
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
-    options.log_severity_level = 3
+    options.log_severity_level = 4  # failures are raised, and need not be logged too
     # Idle threads would otherwise spin on the cores that decoding and encoding need.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     session = onnxruntime.InferenceSession(graph, options, list(dict.fromkeys([provider, _CPU])))

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import cv2
 
-from figureground._core.errors import UsageError
+from figureground._core.errors import TruncatedError, UsageError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -47,11 +47,27 @@ def map_ahead(
         return
     with ThreadPoolExecutor(threads) as pool:
         pending: deque[Future[Result]] = deque()
-        for item in items:
-            pending.append(pool.submit(function, item))
-            if len(pending) > threads:
-                yield pending.popleft().result()
+        try:
+            for item in items:
+                pending.append(pool.submit(function, item))
+                if len(pending) > threads:
+                    yield pending.popleft().result()
+        except TruncatedError:
+            yield from (future.result() for future in pending)
+            raise
         yield from (future.result() for future in pending)
+
+
+def run_in_parts(function: Callable[[int, int], object], count: int, threads: int) -> None:
+    """Call `function(first, last)` on even parts of range(`count`), one part a thread."""
+    if threads <= 1:
+        function(0, count)
+        return
+    borders = [count * part // threads for part in range(threads + 1)]
+    with ThreadPoolExecutor(threads - 1) as pool:
+        others = pool.map(function, borders[1:-1], borders[2:])
+        function(0, borders[1])
+        list(others)
 
 
 def run_ahead(items: Iterable[Item], depth: int) -> Generator[Item]:

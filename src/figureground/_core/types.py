@@ -10,4 +10,5 @@ Pixels: TypeAlias = NDArray[np.uint8]
 Floats: TypeAlias = NDArray[np.float32]
 Mask: TypeAlias = NDArray[np.bool_]
 Homography: TypeAlias = NDArray[np.float64]
+Box: TypeAlias = tuple[int, int, int, int]  # x, y, width, height
 PathLike: TypeAlias = str | os.PathLike[str]

@@ -9,12 +9,22 @@ from typing import Annotated
 import typer
 
 import figureground
-from figureground.cli import matte, score, train
+from figureground.cli import adapt, cut, matte, people, plate, score, skin, studio, subtract, train
 from figureground.cli.output import Notices, complain
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command()(matte.matte)
-app.command()(score.score)
+for command in (
+    matte.matte,
+    plate.plate,
+    subtract.subtract,
+    skin.skin,
+    people.people,
+    cut.cut,
+    studio.studio,
+    adapt.adapt,
+    score.score,
+):
+    app.command()(command)
 app.add_typer(train.app, name="train")
 
 
@@ -50,7 +60,7 @@ def main() -> None:
     try:
         sys.exit(app(prog_name="figureground", standalone_mode=False))
     except _Interrupted as stop:
-        complain("interrupted; the unfinished result was not written.")
+        complain("interrupted; any unfinished result was not written.")
         sys.exit(128 + stop.args[0])
     except typer.TyperException as error:
         complain(f"{error.format_message()} See --help.")

@@ -1,24 +1,28 @@
 """`figureground matte`."""
 
-import json
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-import typer
-from typer import Argument, Option
+from typer import Exit, Option
 
-from figureground._core.errors import FiguregroundError
-from figureground.cli.options import Json, Overwrite, Threads, seconds
-from figureground.cli.output import complain, printable, progress_bar, say
+from figureground._core.errors import UsageError
+from figureground.cli.jobs import run_each
+from figureground.cli.options import (
+    Background,
+    End,
+    Format,
+    Fps,
+    Inputs,
+    Json,
+    Overwrite,
+    Start,
+    Threads,
+)
 
 
 def matte(
-    inputs: Annotated[
-        list[Path], Argument(metavar="INPUT...", help="Videos, photos or folders of frames.")
-    ],
+    inputs: Inputs,
     output: Annotated[
         str,
         Option(
@@ -30,25 +34,29 @@ def matte(
     ],
     plate: Annotated[
         Path | None,
-        Option(metavar="FILE", help="A photo or clip of the empty scene.  [default: NAME_back.*]"),
+        Option(
+            metavar="FILE",
+            help="A photo or clip of the empty scene.  [default: NAME_back.*, or an estimate]",
+        ),
     ] = None,
-    background: Annotated[
-        str | None,
-        Option(metavar="FILE|#rrggbb|blur", help="What to put behind the subject."),
-    ] = None,
+    background: Background = None,
     alpha_only: Annotated[bool, Option("--alpha-only", help="Write the matte, in gray.")] = False,
-    start: Annotated[
-        float, Option(parser=seconds, metavar="TIME", help="Where to begin: 12.5 or 1:30.")
-    ] = 0,
-    end: Annotated[
-        float | None, Option(parser=seconds, metavar="TIME", help="Where to stop.")
+    only_people: Annotated[
+        bool, Option("--only-people", help="Drop cars, trees, pets and props.")
+    ] = False,
+    people: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Your own person model: .onnx, or from `train people`."),
     ] = None,
-    format: Annotated[
-        str | None, Option(metavar="EXT", help="In a folder: webm, mov, mkv, mp4 or png.")
+    masks: Annotated[
+        Path | None, Option(metavar="FILE", help="Your own person masks: a video, image or folder.")
     ] = None,
-    fps: Annotated[float, Option(metavar="N", help="The rate of a folder of frames.")] = 25,
+    start: Start = 0,
+    end: End = None,
+    format: Format = None,
+    fps: Fps = 25,
     model: Annotated[
-        Path | None, Option(metavar="FILE", help="A model from `train matting`.")
+        Path | None, Option(metavar="FILE", help="A model from `adapt` or `train matting`.")
     ] = None,
     device: Annotated[
         str, Option(metavar="NAME", help="ONNX Runtime provider: cpu, cuda, coreml, dml.")
@@ -57,50 +65,37 @@ def matte(
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """Cut the subject out of footage, given a photo of the empty scene."""
+    """Cut the subject out of footage, best with a photo of the empty scene."""
     from figureground.workflows import matte as job
-    from figureground.workflows.many import plan_mattes
+    from figureground.workflows.backdrops import backdrop_file
+    from figureground.workflows.many import plan
+    from figureground.workflows.plates import plates_beside
 
-    sources, output = plan_mattes(inputs, output, plate, background, alpha_only, format)
-    loaded, failed = job.load_model(model, device, threads), False
-    for source in sources:
-        try:
-            with _frame_progress(source) as progress:
-                report = job.matte(
-                    source,
-                    output,
-                    plate=plate,
-                    background=background,
-                    alpha_only=alpha_only,
-                    start=start,
-                    end=end,
-                    format=format,
-                    fps=fps,
-                    overwrite=overwrite,
-                    model=loaded,
-                    threads=threads,
-                    progress=progress,
-                )
-        except FiguregroundError as error:
-            complain(str(error))
-            outcome: dict[str, object] = {"error": str(error)}
-            failed = True
-        else:
-            rate = f"{report.frames} frames, {report.frames / report.seconds:.1f} frames a second"
-            say(f"Wrote {report.output}" + (f" ({rate})" if report.frames > 1 else ""))
-            outcome = {**vars(report), "output": str(report.output)}
-        if as_json:
-            print(json.dumps({"input": str(source), **outcome}), flush=True)
-    raise typer.Exit(failed)
-
-
-@contextmanager
-def _frame_progress(source: Path) -> Iterator[Callable[[int, float | None], None]]:
-    with progress_bar() as bar:
-        task, began = bar.add_task(printable(source.name), total=None, detail=""), time.monotonic()
-
-        def update(frames: int, share: float | None) -> None:
-            detail = f"{frames} frames, {frames / (time.monotonic() - began):.1f} a second"
-            bar.update(task, total=None if share is None else 1, completed=share, detail=detail)
-
-        yield update
+    if masks and len(inputs) > 1:
+        raise UsageError("--masks belong to one input; matte the inputs one at a time.")
+    if background is not None:
+        backdrop_file(background)
+    sources, output = plan(
+        inputs,
+        output,
+        lambda source, place: job.matte_target(source, place, background, alpha_only, format),
+        [plate] if plate else [found for one in inputs for found in plates_beside(one)],
+    )
+    work = partial(
+        job.matte,
+        output=output,
+        plate=plate,
+        background=background,
+        alpha_only=alpha_only,
+        only_people=only_people,
+        people=job.load_people(people, device, threads),
+        masks=masks,
+        start=start,
+        end=end,
+        format=format,
+        fps=fps,
+        overwrite=overwrite,
+        model=job.load_model(model, device, threads),
+        threads=threads,
+    )
+    raise Exit(run_each(sources, work, as_json))

@@ -1,5 +1,6 @@
 """Options that mean the same in every command."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -20,3 +21,31 @@ def seconds(text: str) -> float:
     if not 1 <= len(parts) <= 3 or "-" in str(text) or not all(part < 1e9 for part in parts):
         raise typer.BadParameter(f"{text!r} is not a time such as 12.5 or 1:30.")
     return float(sum(part * 60**place for place, part in enumerate(reversed(parts))))
+
+
+Start = Annotated[
+    float, typer.Option(parser=seconds, metavar="TIME", help="Where to begin: 12.5 or 1:30.")
+]
+End = Annotated[float | None, typer.Option(parser=seconds, metavar="TIME", help="Where to stop.")]
+Format = Annotated[
+    str | None, typer.Option(metavar="EXT", help="In a folder: webm, mov, mkv, mp4 or png.")
+]
+Fps = Annotated[float, typer.Option(metavar="N", help="The rate of a folder of frames.")]
+Videos = Annotated[
+    list[Path], typer.Argument(metavar="VIDEO...", help="Videos or folders of frames.")
+]
+Inputs = Annotated[
+    list[Path], typer.Argument(metavar="INPUT...", help="Videos, photos or folders of frames.")
+]
+MaskOutput = Annotated[
+    str,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="OUT",
+        help="An .mkv (lossless), .png, .mp4, or a folder ending in /.",
+    ),
+]
+Background = Annotated[
+    str | None, typer.Option(metavar="FILE|#rrggbb|blur", help="What to put behind the subject.")
+]

@@ -1,5 +1,6 @@
 """`figureground train`."""
 
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -13,53 +14,95 @@ from figureground.cli.output import progress_bar, say
 
 app = typer.Typer(help="Train a network (needs the train extra).", rich_markup_mode=None)
 
+_NEEDED = ["torch", "onnx", "onnxscript", "huggingface_hub", "safetensors"]
 
-@app.command()
-def matting(
-    foregrounds: Annotated[
-        list[Path], Option(metavar="FOLDER", help="RGBA cut-outs; may be repeated.")
-    ],
-    backgrounds: Annotated[
-        list[Path], Option(metavar="FOLDER", help="Photos without people; may be repeated.")
-    ],
-    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The model (.npz).")],
-    steps: Annotated[int, Option(min=1, metavar="N", help="Steps in all.")] = 36000,
-    batch: Annotated[int, Option(min=2, metavar="N", help="Composites a step.")] = 16,
-    seed: Annotated[int, Option(min=0, metavar="N", help="Seed of weights and composites.")] = 0,
-    hold_out: Annotated[
-        int, Option(min=1, metavar="N", help="First cut-outs of each folder, kept to validate.")
-    ] = 15,
-    validate_every: Annotated[
-        int, Option(min=1, metavar="N", help="Steps between validation pictures.")
-    ] = 2000,
-    device: Annotated[str, Option(metavar="NAME", help="cpu or cuda.")] = "cpu",
-    threads: Threads = None,
-    overwrite: Overwrite = False,
-) -> None:
-    """Train the matting network. Run the same command again to resume."""
-    if not all(map(find_spec, ["torch", "onnx", "onnxscript"])):
+
+def check_extra() -> None:
+    """Refuse to go on without the packages of the train extra."""
+    if not all(map(find_spec, _NEEDED)):
         raise UsageError("training needs PyTorch; in the checkout, run: uv sync --extra train")
-    from figureground.training.matting.run import train_matting
 
-    with progress_bar() as bar:
-        task = bar.add_task("training", total=steps, detail="")
-        errors = train_matting(
-            foregrounds,
-            backgrounds,
-            output,
-            steps=steps,
-            batch=batch,
-            seed=seed,
-            hold_out=hold_out,
-            validate_every=validate_every,
-            device=device,
-            threads=threads,
-            overwrite=overwrite,
-            progress=lambda step, errors: bar.update(
-                task, completed=step, detail=f"step {step} {_describe(errors)}"
+
+def _add_command(name: str, default_steps: int, summary: str) -> None:
+    is_people = name == "people"
+
+    @app.command(name, help=f"{summary} Run the same command again to resume.")
+    def command(
+        foregrounds: Annotated[
+            list[Path], Option(metavar="FOLDER", help="RGBA cut-outs; may be repeated.")
+        ],
+        backgrounds: Annotated[
+            list[Path], Option(metavar="FOLDER", help="Photos without people; may be repeated.")
+        ],
+        output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The model (.npz).")],
+        photos: Annotated[
+            list[Path] | None,
+            Option(
+                metavar="FOLDER",
+                hidden=not is_people,
+                help="Photos, each with NAME_mask.png; may be repeated.",
             ),
-        )
-    say(f"Wrote {output} {_describe(errors)}")
+        ] = None,
+        encoder: Annotated[
+            str,
+            Option(
+                metavar="NAME",
+                hidden=not is_people,
+                help="A ResNet-18: a Hugging Face name or a safetensors file.",
+            ),
+        ] = "timm/resnet18.a1_in1k",
+        start_from: Annotated[
+            Path | None,
+            Option(metavar="FILE", hidden=name != "matting", help="A model to train further."),
+        ] = None,
+        steps: Annotated[int, Option(min=1, metavar="N", help="Steps in all.")] = default_steps,
+        batch: Annotated[int, Option(min=2, metavar="N", help="Composites a step.")] = 16,
+        seed: Annotated[
+            int, Option(min=0, metavar="N", help="Seed of weights and composites.")
+        ] = 0,
+        hold_out: Annotated[
+            int, Option(min=1, metavar="N", help="First cut-outs of each folder, kept to validate.")
+        ] = 15,
+        validate_every: Annotated[
+            int, Option(min=1, metavar="N", help="Steps between validation pictures.")
+        ] = 2000,
+        device: Annotated[str, Option(metavar="NAME", help="cpu or cuda.")] = "cpu",
+        threads: Threads = None,
+        overwrite: Overwrite = False,
+    ) -> None:
+        check_extra()
+        if photos and not is_people:
+            raise UsageError("--photos is for `train people`; leave it out.")
+        from figureground.training.run import train
+
+        recipes = import_module(f"figureground.training.{name}.recipe")
+        with progress_bar() as bar:
+            task = bar.add_task("training", total=steps, detail="")
+            errors = train(
+                recipes.people_recipe(encoder) if is_people else recipes.RECIPE,
+                foregrounds,
+                backgrounds,
+                output,
+                photos=photos or (),
+                start_from=start_from,
+                steps=steps,
+                batch=batch,
+                seed=seed,
+                hold_out=hold_out,
+                validate_every=validate_every,
+                device=device,
+                threads=threads,
+                overwrite=overwrite,
+                progress=lambda step, errors: bar.update(
+                    task, completed=step, detail=f"step {step} {_describe(errors)}"
+                ),
+            )
+        say(f"Wrote {output} {_describe(errors)}")
+
+
+_add_command("matting", 36000, "Train the matting network.")
+_add_command("subtraction", 30000, "Train the network of `subtract` and `plate`.")
+_add_command("people", 6000, "Train the person model.")
 
 
 def _describe(errors: dict[str, float]) -> str:

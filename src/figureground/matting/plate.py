@@ -11,11 +11,14 @@ from figureground._core.errors import UsageError
 from figureground._core.types import Homography, Mask, Pixels
 from figureground.matting.lighting import fit_lighting
 from figureground.matting.scales import working_ratios
-from figureground.vision.camera import Alignment, ReferenceView, transform_points, warp
+from figureground.vision.camera import Alignment, ReferenceView, corner_shift, warp
 from figureground.vision.resample import at_scale, rescaling, resize, shrink
+from figureground.vision.shapes import grow
 
 _SEARCH_EVERY = 5  # frames, while the plate is lost; a search costs as much as several frames
 _FEW_CORNERS = 25
+_UNSEEN_MARGIN = 5  # pixels; hair and shadow reach beyond what is known to be hidden
+_LOST_FRAMES, _LOST_SHARE = 3, 0.3
 _MERGED_FRAMES = 7
 
 
@@ -27,20 +30,32 @@ class FittedPlate(NamedTuple):
     covered: Mask
     homography: Homography  # from the small frame to the small plate
 
+    @classmethod
+    def absent(cls, small: Pixels) -> "FittedPlate":
+        """A plate that shows nothing."""
+        return cls(small, small, np.zeros(small.shape[:2], bool), np.eye(3))
+
 
 class PlateTracker:
     """Follows one plate through frames of one size, at the coarse network's resolution.
 
-    `levels` maps each working ratio to the plate at that scale.
+    `levels` maps each working ratio to the plate at that scale. `unseen` marks what the plate
+    does not show.
     """
 
-    def __init__(self, plate: Pixels, width: int, height: int) -> None:
+    def __init__(self, plate: Pixels, width: int, height: int, unseen: Mask | None = None) -> None:
         ratios = working_ratios(width, height)
         scale = max(width / plate.shape[1], height / plate.shape[0])
         size = round(plate.shape[1] * scale), round(plate.shape[0] * scale)
         scaled = resize(plate, size)
         self.levels = {ratio: shrink(scaled, ratio) for ratio in {*ratios, 1}}
         self._small = self.levels[ratios[0]]
+        self._shown = np.ones(self._small.shape[:2], np.uint8)
+        if unseen is not None:
+            hidden = cv2.resize(
+                255 * unseen.view(np.uint8), self._shown.shape[::-1], interpolation=cv2.INTER_AREA
+            )
+            self._shown = (~grow(hidden > 0, _UNSEEN_MARGIN)).view(np.uint8)
         self._view = ReferenceView(self._small)
         # A photo usually shows more than the video, around the same centre; or it was stretched.
         centred = np.eye(3)
@@ -70,7 +85,12 @@ class PlateTracker:
         """The plate for the next frame, in which `subject` is expected to hide the scene."""
         self._follow(small, subject)
         plate = self._warp(small)
-        return plate._replace(lit=fit_lighting(plate.as_shot, small, plate.covered, subject)[0])
+        lit, explained = fit_lighting(plate.as_shot, small, plate.covered, subject)
+        hidden = 0 if subject is None else min(subject.mean(), 0.5)
+        if self._frames_lost > _LOST_FRAMES and explained < _LOST_SHARE * (1 - hidden):
+            # The camera looks elsewhere, and all that it sees would be the subject.
+            return FittedPlate.absent(small)
+        return plate._replace(lit=lit)
 
     def _follow(self, small: Pixels, subject: Mask | None) -> None:
         # After a jolt everything looks like the subject, and excluding it would leave nothing.
@@ -80,7 +100,7 @@ class PlateTracker:
             worth_it = self._view.corner_count >= _FEW_CORNERS
             due = worth_it and self._frames_lost % _SEARCH_EVERY == 0
             found = self._view.search(small) if due else None
-        if found and _shift(self._homography, found.homography, small) > 2:
+        if found and corner_shift(self._homography, found.homography, small) > 2:
             found = self._view.track(small, found.homography)
         self._homography = found.homography if found else self._homography
         self._frames_lost = 0 if found else self._frames_lost + 1
@@ -89,7 +109,7 @@ class PlateTracker:
         if self._warped is None or self._warped.homography is not self._homography:
             size = small.shape[1], small.shape[0]
             seen = warp(self._small, self._homography, size)
-            covered = _coverage(self._small, self._homography, size)
+            covered = _coverage(self._shown, self._homography, size)
             self._warped = FittedPlate(seen, seen, covered, self._homography)
         return self._warped
 
@@ -116,7 +136,8 @@ def merge_plate(frames: Iterable[Pixels]) -> Pixels:
         tracker = PlateTracker(frame, *size)
         if tracker.lock_on(small):
             homography = at_scale(tracker.fit(small, None).homography, ratio)
-            covered = _coverage(tracker.levels[1], homography, size)[..., None]
+            shown = np.ones(tracker.levels[1].shape[:2], np.uint8)
+            covered = _coverage(shown, homography, size)[..., None]
             aligned.append(np.where(covered, warp(tracker.levels[1], homography, size), middle))
     # An odd count has a true median; the middle frame breaks ties.
     aligned += [middle] * (1 - len(aligned) % 2)
@@ -127,18 +148,6 @@ def merge_plate(frames: Iterable[Pixels]) -> Pixels:
     return aligned[len(aligned) // 2]
 
 
-def _outline(image: Pixels, margin: float) -> np.ndarray:
-    right, bottom = image.shape[1] - 1 + margin, image.shape[0] - 1 + margin
-    return np.array([[-margin, -margin], [right, -margin], [right, bottom], [-margin, bottom]])
-
-
-def _shift(before: Homography, after: Homography, image: Pixels) -> float:
-    """How far apart two homographies put the image's corners."""
-    corners = _outline(image, 0)
-    return float(np.abs(transform_points(before, corners) - transform_points(after, corners)).max())
-
-
-def _coverage(plate: Pixels, homography: Homography, size: tuple[int, int]) -> Mask:
+def _coverage(shown: Pixels, homography: Homography, size: tuple[int, int]) -> Mask:
     flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-    everywhere = np.ones(plate.shape[:2], np.uint8)
-    return cv2.warpPerspective(everywhere, homography, size, flags=flags).view(bool)
+    return cv2.warpPerspective(shown, homography, size, flags=flags).view(bool)

@@ -1,45 +1,35 @@
 """What is plainly background: the network need not look at it, and is not believed about it."""
 
-from typing import NamedTuple
-
 import cv2
 import numpy as np
 
 from figureground._core.jit import kernel
 from figureground._core.types import Floats, Mask, Pixels
-from figureground.matting.model import STRIDE
+from figureground.matting.model import CUES, STRIDE
 from figureground.matting.plate import FittedPlate
 from figureground.matting.tiles import DOUBT
 from figureground.vision.resample import shrink
+from figureground.vision.shapes import grow
+from figureground.vision.windows import Window
 
 _BLOCK = 4
 _PLAIN = 6  # levels; a block whose mean difference from the plate is no more is background
 _EVIDENT = 12  # levels by which some pixel of a real object differs from the plate
+_NEAR_PEOPLE = 9  # pixels; hair reaches beyond a segmentation
 _CONTEXT = 20  # pixels around what differs
 
 
-class Window(NamedTuple):
-    """A box on the network's grid, which may overhang the frame's right and bottom edges."""
-
-    x: int
-    y: int
-    width: int
-    height: int
-
-    @classmethod
-    def around(cls, left: int, top: int, right: int, bottom: int) -> "Window":
-        x, y = left // STRIDE * STRIDE, top // STRIDE * STRIDE
-        return cls(x, y, -((x - right) // STRIDE) * STRIDE, -((y - bottom) // STRIDE) * STRIDE)
-
-
-def find_window(small: Pixels, plate: FittedPlate, subject: Mask | None) -> Window | None:
-    """A box around what differs from the plate and where the subject was, if anything."""
+def find_window(
+    small: Pixels, plate: FittedPlate, subject: Mask | None, person: Floats
+) -> Window | None:
+    """A box around what differs from the plate, unplated people, and where the subject was."""
     height, width = small.shape[:2]
     if subject is None:
-        return Window.around(0, 0, width, height)
+        return Window.around(0, 0, width, height, STRIDE)
     red, green, blue = cv2.split(shrink(cv2.absdiff(small, plate.lit), _BLOCK))
     differs = np.maximum(np.maximum(red, green), blue) > _PLAIN
-    busy = differs & plate.covered[::_BLOCK, ::_BLOCK] | subject[::_BLOCK, ::_BLOCK]
+    covered, likely = plate.covered[::_BLOCK, ::_BLOCK], person[::_BLOCK, ::_BLOCK] > 0.2
+    busy = np.where(covered, differs, likely) | subject[::_BLOCK, ::_BLOCK]
     if not busy.any():
         return None
     x, y, across, down = (_BLOCK * part for part in cv2.boundingRect(busy.view(np.uint8)))
@@ -48,17 +38,18 @@ def find_window(small: Pixels, plate: FittedPlate, subject: Mask | None) -> Wind
         max(y - _CONTEXT, 0),
         min(x + across + _CONTEXT, width),
         min(y + down + _CONTEXT, height),
+        STRIDE,
     )
 
 
-def clear_unfounded(alpha: Floats, small: Pixels, plate: FittedPlate) -> None:
+def clear_unfounded(alpha: Floats, small: Pixels, plate: FittedPlate, person: Floats) -> None:
     """Zero each island of `alpha` in which no opaque pixel differs from the plate.
 
     The network fills in clothes of the wall's colour from what surrounds them; now and then it
-    fills in a piece of bare wall the same way.
+    fills in a piece of bare wall the same way. Where there is no plate, an island needs a `person`.
     """
     alike = cv2.inRange(cv2.absdiff(small, plate.lit), (0, 0, 0), (_EVIDENT,) * 3)
-    evident = (alike == 0) & plate.covered & (alpha > 0.5)
+    evident = ((alike == 0) & plate.covered | (person > 0.5) & ~plate.covered) & (alpha > 0.5)
     # Dilation joins loose hair to its head.
     present = cv2.dilate((alpha > DOUBT).view(np.uint8), np.ones((9, 9), np.uint8))
     count, islands = cv2.connectedComponents(present)
@@ -68,20 +59,30 @@ def clear_unfounded(alpha: Floats, small: Pixels, plate: FittedPlate) -> None:
         alpha *= founded[islands]
 
 
-def cut_planes(small: Pixels, plate: FittedPlate, window: Window) -> Floats:
-    """Eleven planes of the window in 0..1: frame, lit plate, coverage, plate as shot, coverage.
+def keep_people(alpha: Floats, person: Floats) -> None:
+    """Fade `alpha` out away from people."""
+    near = grow(person > 0.3, _NEAR_PEOPLE).astype(np.float32)
+    alpha *= cv2.blur(near, (5, 5))
 
-    The first seven are the coarse network's cues, and the last four end the refiner's guide.
+
+def cut_planes(
+    small: Pixels, plate: FittedPlate, others: list[Floats], window: Window
+) -> tuple[Floats, Floats]:
+    """The coarse network's cues in a window, and the refiner's guide less its first six planes.
+
+    `others` are the cues that follow the plate's coverage.
     """
-    planes = np.empty((11, window.height, window.width), np.float32)
-    for first, image in (0, small), (3, plate.lit), (7, plate.as_shot):
-        _split_channels(
-            image.reshape(len(image), -1), window.y, window.x, planes[first : first + 3]
-        )
-    covered = plate.covered[window.y :, window.x :][: window.height, : window.width]
-    overhang = (0, window.height - covered.shape[0]), (0, window.width - covered.shape[1])
-    planes[6] = planes[10] = np.pad(covered, overhang, "edge")
-    return planes
+    cues = np.empty((CUES, window.height, window.width), np.float32)
+    guide = np.empty((10, window.height, window.width), np.float32)
+    for image, planes in (small, cues[:3]), (plate.lit, cues[3:6]), (plate.as_shot, guide[6:9]):
+        _split_channels(image.reshape(len(image), -1), window.y, window.x, planes)
+    for plane, cue in zip([plate.covered, *others], cues[6:], strict=True):
+        height, width = (inside := window.of(plane)).shape
+        cue[:height, :width] = inside
+        cue[:height, width:] = inside[:, -1:]
+        cue[height:] = cue[height - 1]
+    guide[9] = cues[6]
+    return cues, guide
 
 
 @kernel

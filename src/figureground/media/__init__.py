@@ -1,7 +1,17 @@
 """Footage in and out. Frames are upright RGB uint8 arrays with square pixels."""
 
 from figureground.media.clip import Clip, Frame
+from figureground.media.excerpt import Excerpt
 from figureground.media.images import is_image, parse_colour, read_image, write_image
 from figureground.media.opening import open_clip
 
-__all__ = ["Clip", "Frame", "is_image", "open_clip", "parse_colour", "read_image", "write_image"]
+__all__ = [
+    "Clip",
+    "Excerpt",
+    "Frame",
+    "is_image",
+    "open_clip",
+    "parse_colour",
+    "read_image",
+    "write_image",
+]

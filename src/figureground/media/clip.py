@@ -36,6 +36,8 @@ class Clip(ABC):
         The stream numbers of the file's sound tracks.
     is_still
         Whether this is a single photo.
+    seeks
+        Whether a late `start` is reached without decoding all that comes before it.
     """
 
     path: Path
@@ -47,15 +49,18 @@ class Clip(ABC):
     origin: Fraction = Fraction(0)
     audio_tracks: tuple[int, ...] = ()
     is_still: bool = False
+    seeks: bool = False
 
     def __iter__(self) -> Iterator[Pixels]:
         return (frame.pixels for frame in self.timed())
 
     @abstractmethod
     def timed(
-        self, start: float = 0, end: float | None = None, *, alpha: bool = False
+        self, start: float = 0, end: float | None = None, *, alpha: bool = False, gap: float = 0
     ) -> Generator[Frame]:
         """The frames with `start` <= time < `end`, as RGBA if `alpha`.
+
+        With a `gap`, frames less than that many seconds after the last one given are passed over.
 
         Raises `TruncatedError`, after the last readable frame, if the footage is incomplete.
         """

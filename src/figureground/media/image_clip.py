@@ -22,7 +22,7 @@ class ImageClip(Clip):
         self.height, self.width = self._first.shape[:2]
 
     def timed(
-        self, start: float = 0, end: float | None = None, *, alpha: bool = False
+        self, start: float = 0, end: float | None = None, *, alpha: bool = False, gap: float = 0
     ) -> Generator[Frame]:
         faults = []
         for index, file in enumerate(self._files):
@@ -31,6 +31,7 @@ class ImageClip(Clip):
                 break
             if not reached(time, start):
                 continue
+            start = float(time) + gap
             try:
                 pixels = self._first.copy() if index == 0 and not alpha else self._read(file, alpha)
             except InputError as fault:

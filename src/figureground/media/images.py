@@ -10,13 +10,14 @@ from PIL import Image, ImageCms, ImageColor, ImageOps, PngImagePlugin, Unidentif
 
 from figureground._core.errors import InputError
 from figureground._core.files import staged
-from figureground._core.types import PathLike, Pixels
+from figureground._core.types import Mask, PathLike, Pixels
 from figureground.media.limits import check_readable, check_size
 
 IMAGE_SUFFIXES = frozenset(
     {".avif", ".bmp", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tga"}
     | {".tif", ".tiff", ".webp"}
 )
+JPEG_SUFFIXES = (".jpg", ".jpeg")
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "PPM", "TGA")
 
 pi_heif.register_heif_opener()
@@ -69,10 +70,28 @@ def encode_png(pixels: Pixels) -> bytes:
     return file.getvalue()
 
 
+def encode_mask(mask: Mask) -> bytes:
+    """A mask as the bytes of a one-bit PNG file, transparent where it is false."""
+    file = io.BytesIO()
+    Image.fromarray(mask).save(file, "PNG", compress_level=1, transparency=0)
+    return file.getvalue()
+
+
+def encode_jpeg(pixels: Pixels) -> bytes:
+    """A gray or RGB image as the bytes of a JPEG file with little loss."""
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "JPEG", quality=95, subsampling=0)
+    return file.getvalue()
+
+
 def write_image(path: PathLike, pixels: Pixels) -> None:
-    """Write a gray, RGB or RGBA uint8 image as PNG, whole or not at all."""
+    """Write a gray, RGB or RGBA uint8 image as PNG, whole or not at all.
+
+    A name that ends in .jpg or .jpeg gives a JPEG, which cannot be RGBA.
+    """
+    encode = encode_jpeg if Path(path).suffix.lower() in JPEG_SUFFIXES else encode_png
     with staged(Path(path)) as draft:
-        draft.write_bytes(encode_png(pixels))
+        draft.write_bytes(encode(pixels))
 
 
 def parse_colour(text: str) -> tuple[int, int, int] | None:

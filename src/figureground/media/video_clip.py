@@ -15,6 +15,7 @@ from figureground.media.limits import MAX_VIDEO_PIXELS, check_size
 
 # Containers whose header states a true duration and whose index makes seeking exact.
 _INDEXED = ("mov", "matroska")
+_PLAYLISTS = ("concat", "dash", "hls", "imf")
 _SLACK = Fraction(1, 10)
 
 
@@ -48,18 +49,19 @@ class VideoClip(Clip):
             # For variable-rate footage the guess can be the clock's rate, not the picture's.
             rates = _fraction(stream.guessed_rate), _fraction(stream.average_rate)
             self.rate = next((rate for rate in rates if rate and rate < 1000), Fraction(30))
+            self.seeks = container.format.name.startswith(_INDEXED)
             self.origin = (first.pts or 0) * self.time_base
             self.audio_tracks = tuple(track.index for track in container.streams.audio)
             whole = (container.duration or 0) / av.time_base
             self.duration = float((stream.duration or 0) * self.time_base) or whole or None
 
     def timed(
-        self, start: float = 0, end: float | None = None, *, alpha: bool = False
+        self, start: float = 0, end: float | None = None, *, alpha: bool = False, gap: float = 0
     ) -> Generator[Frame]:
         display = Display(self._first, self._pixel_aspect)
         with open_container(self.path) as container:
             stream = _main_picture(container, self.path)
-            if start > 1 and container.format.name.startswith(_INDEXED):
+            if start > 1 and self.seeks:
                 # A second early, since frames just before a key frame may be stored after it.
                 container.seek(int((self.origin + start - 1) / self.time_base), stream=stream)
             decoding = _Decoding(container, stream, self._threads, alpha)
@@ -70,6 +72,7 @@ class VideoClip(Clip):
                     break
                 if reached(time, start):
                     yield Frame(display.show(frame, alpha), time, duration)
+                    start = float(time) + gap
             else:
                 if decoding.ended_early():
                     raise TruncatedError(
@@ -168,6 +171,8 @@ def _main_picture(container: InputContainer, path: Path) -> av.VideoStream:
     streams = [stream for stream in container.streams.video if not stream.disposition & covers]
     if container.format.name == "tty":  # FFmpeg plays any text file as a terminal's output
         raise InputError(f"{path}: is text, not a video; check the name.")
+    if container.format.name in _PLAYLISTS:
+        raise InputError(f"{path}: is a list of other files, not a video; open one of those.")
     if not streams:
         raise InputError(f"{path}: has no video in it, only sound or data; choose a video file.")
     readable = [stream for stream in streams if stream.cctx is not None]

@@ -7,25 +7,31 @@ from torch import Tensor, nn
 
 _WARM_UP_STEPS = 100
 _DECAY_SHARE = 0.6
+_PRETRAINED_SHARE = 0.15  # of the rate
 
 
 class Optimiser:
-    """Updates a network whose convolution weights are in channels-last order."""
+    """Updates a network whose convolution weights are in channels-last order.
+
+    A part of it named `pretrained` learns slowly, by AdamW.
+    """
 
     def __init__(self, network: nn.Module, rate: float) -> None:
         self._network, self._rate = network, rate
         # Inner convolutions are those that batch normalisation follows, so they have no bias.
         self._filters = [
             layer.weight
-            for layer in network.modules()
-            if isinstance(layer, nn.Conv2d) and layer.bias is None
+            for name, layer in network.named_modules()
+            if isinstance(layer, nn.Conv2d) and layer.bias is None and "pretrained" not in name
         ]
         # Muon takes matrices only; these views share the filters' memory.
         self._matrices = [_as_matrix(weight.detach()) for weight in self._filters]
-        rest = [p for p in network.parameters() if all(p is not f for f in self._filters)]
+        slow = [p for name, p in network.named_parameters() if "pretrained" in name]
+        rest = [p for p in network.parameters() if all(p is not f for f in self._filters + slow)]
         self._parts = [
             torch.optim.Muon(self._matrices, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
             torch.optim.AdamW(rest, betas=(0.9, 0.99), weight_decay=0, fused=True),
+            *([torch.optim.AdamW(slow, weight_decay=0, fused=True)] if slow else []),
         ]
 
     def descend(self, loss: Tensor, step: int, steps: int) -> None:
@@ -35,8 +41,8 @@ class Optimiser:
         for matrix, weight in zip(self._matrices, self._filters, strict=True):
             matrix.grad = None if weight.grad is None else _as_matrix(weight.grad)
         share = min(1, (step + 1) / _WARM_UP_STEPS, (1 - step / steps) / _DECAY_SHARE)
-        for part in self._parts:
-            part.param_groups[0]["lr"] = self._rate * share
+        for part, pace in zip(self._parts, (1, 1, _PRETRAINED_SHARE), strict=False):
+            part.param_groups[0]["lr"] = self._rate * share * pace
             part.step()
 
     def state(self) -> list[dict[str, Any]]:

@@ -1,1 +1,5 @@
-"""What several capabilities share: resampling and camera motion."""
+"""What several capabilities share: resampling, camera motion and people."""
+
+from figureground.vision.people import PersonBox, PersonModel, person_boxes, person_probability
+
+__all__ = ["PersonBox", "PersonModel", "person_boxes", "person_probability"]

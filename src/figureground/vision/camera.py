@@ -148,6 +148,13 @@ def transform_points(homography: Homography, points: Floats) -> Floats:
     return (mapped[:, :2] / mapped[:, 2:]).astype(np.float32)
 
 
+def corner_shift(before: Homography, after: Homography, image: Pixels) -> float:
+    """How far apart two homographies put the image's corners."""
+    right, bottom = image.shape[1] - 1, image.shape[0] - 1
+    corners = np.array([[0, 0], [right, 0], [right, bottom], [0, bottom]], np.float32)
+    return float(np.abs(transform_points(before, corners) - transform_points(after, corners)).max())
+
+
 def _texture(gray: Pixels) -> Pixels:
     """Local detail at even contrast, which stays the same when the light changes."""
     detail = cv2.subtract(

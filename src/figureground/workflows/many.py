@@ -1,44 +1,38 @@
 """Checks on several inputs together, made before any of them is worked on."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from figureground._core.errors import UsageError
 from figureground.media.formats import SUFFIXES
-from figureground.workflows.backdrops import backdrop_file
-from figureground.workflows.matte import matte_target
-from figureground.workflows.plates import plates_beside
-from figureground.workflows.targets import names_folder
+from figureground.workflows.targets import Target, names_folder
 
 
-def plan_mattes(
+def plan(
     inputs: list[Path],
     output: str,
-    plate: Path | None,
-    background: str | None,
-    alpha_only: bool,
-    format: str | None,
+    target_of: Callable[[Path, str], Target],
+    companions: Sequence[Path] = (),
 ) -> tuple[list[Path], str]:
-    """The inputs to matte and the output to give each, such that no result replaces another's.
+    """The inputs to work on and the output to give each, such that no result replaces another's.
 
-    Plates that a wildcard swept in among the inputs are left out.
+    `companions` are files that the job also reads, such as plates. Where a wildcard swept them in
+    among the inputs, they are left out.
     """
-    if background is not None:
-        backdrop_file(background)
     if len(inputs) == 1:
         return inputs, output
     if not names_folder(output):
-        if Path(output).suffix.lower() in SUFFIXES:
+        if Path(output).suffix.lower() in (*SUFFIXES, ".jpg", ".csv", ".json"):
             raise UsageError(
-                f"{output}: several inputs need a folder as output; use -o FOLDER/ and --format."
+                f"{output}: several inputs need a folder as output; end the name in /."
             )
         output += "/"
-    plates = [plate] if plate else [found for one in inputs for found in plates_beside(one)]
-    taken = {path.resolve(): path for path in plates}
+    taken = {path.resolve(): path for path in companions}
     sources = [one for one in dict.fromkeys(inputs) if one.resolve() not in taken] or inputs[:1]
     taken |= {source.resolve(): source for source in sources}
     results: dict[str, Path] = {}
     for source in sources:
-        path = matte_target(source, output, background, alpha_only, format).path
+        path = target_of(source, output).path
         if other := taken.get(path.resolve()):
             raise UsageError(f"{path}: would overwrite the input {other}; choose another folder.")
         # Most laptops' disks ignore letter case.

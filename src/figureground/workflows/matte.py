@@ -1,34 +1,27 @@
 """The main job: footage and a plate in, a transparent or recomposed result out."""
 
-import math
+import logging
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 
-from figureground._core.errors import TruncatedError, UsageError
+from figureground._core.errors import UsageError
 from figureground._core.threads import opencv_threads, run_ahead, thread_budget
-from figureground._core.types import PathLike, Pixels
+from figureground._core.types import Floats, PathLike, Pixels
 from figureground.matting import Matte, Matter, MattingModel
-from figureground.media import Frame, is_image, open_clip
-from figureground.media.formats import SUFFIXES, TRANSPARENT_SUFFIXES
+from figureground.media import Excerpt, Frame, open_clip
+from figureground.media.formats import TRANSPARENT_SUFFIXES
+from figureground.vision import PersonModel
 from figureground.workflows.backdrops import backdrop_file, open_backdrop
-from figureground.workflows.plates import find_plate, lock_on, read_plate
-from figureground.workflows.targets import Target, names_folder, stem_of
+from figureground.workflows.own_masks import with_masks
+from figureground.workflows.plates import find_plate, matter_for
+from figureground.workflows.running import Progress, Report, queue_depth, write_frames
+from figureground.workflows.targets import Target
 
-_QUEUED_FRAMES = 2  # between one stage and the next
-
-
-@dataclass(frozen=True)
-class MatteReport:
-    """What `matte` wrote: the file or folder, its frames, and the seconds that it took."""
-
-    output: Path
-    frames: int
-    seconds: float
+_log = logging.getLogger(__name__)
 
 
 def matte(
@@ -38,6 +31,9 @@ def matte(
     plate: PathLike | None = None,
     background: PathLike | None = None,
     alpha_only: bool = False,
+    only_people: bool = False,
+    people: PathLike | PersonModel | None = None,
+    masks: PathLike | None = None,
     start: float = 0,
     end: float | None = None,
     format: str | None = None,
@@ -46,8 +42,8 @@ def matte(
     model: PathLike | MattingModel | None = None,
     device: str = "cpu",
     threads: int | None = None,
-    progress: Callable[[int, float | None], None] | None = None,
-) -> MatteReport:
+    progress: Progress | None = None,
+) -> Report:
     """Cut the subject out of a video, a folder of frames or a photo.
 
     Parameters
@@ -56,11 +52,16 @@ def matte(
         The extension of `output` picks the format: .webm, .mov, .mkv, .mp4 or .png. If it ends
         in "/" it is a folder, and the result takes the name of `source`.
     plate
-        A photo or a clip of the empty scene; by default NAME_back.* beside `source`.
+        A photo or a clip of the empty scene; by default NAME_back.* beside `source`, or else
+        an estimate from the footage. Where neither shows the scene, people are kept.
     background
         An image or video file, a colour such as "#00b140", or "blur"; by default transparent.
     alpha_only
         Write the matte alone, in gray.
+    only_people
+        Drop whatever else differs from the plate.
+    people, masks
+        Your own person model (see `PersonModel`), or your own person masks, one for each frame.
     start, end
         The part to keep, in seconds from the first frame.
     format
@@ -84,46 +85,40 @@ def matte(
         For any other bad input or failure to write. No result is left.
     """
     began, source, threads = time.perf_counter(), Path(source), thread_budget(threads)
-    if not (0 <= start < (math.inf if end is None else end)):
-        raise UsageError(f"--start ({start:g}) must be 0 or more, and before --end.")
     target = matte_target(source, output, background, alpha_only, format)
-    clip = open_clip(source, fps=fps, threads=max(1, threads // 3))
+    excerpt = Excerpt(open_clip(source, fps=fps, threads=max(1, threads // 3)), start, end)
     plate = find_plate(source) if plate is None else Path(plate)
     behind = None if background is None else backdrop_file(background)
-    target.check([source, plate, *([behind] if behind else [])], overwrite)
+    target.check([Path(path) for path in (source, plate, behind, masks) if path], overwrite)
     if not isinstance(model, MattingModel):
         model = load_model(model, device, threads)
-    span = min(clip.duration or math.inf, end or math.inf) - start
-    count, cut_short = 0, None
-
+    if not isinstance(people, PersonModel):
+        people = load_people(people, device, threads)
     with ExitStack() as stack:
         stack.enter_context(opencv_threads(1))  # the stages already fill the cores
-        matter = Matter(read_plate(plate), model=model)
-        lock_on(matter, plate, clip, start, end)
-        render = _renderer(background, alpha_only, (clip.width, clip.height), stack)
-
-        def results() -> Iterator[Frame]:
-            nonlocal count, cut_short
-            stages = _matte_frames(clip.timed(start, end), matter, render, threads)
-            try:
-                for frame in stack.enter_context(closing(stages)):
-                    yield frame
-                    count += 1
-                    if progress:
-                        done = float(frame.time + frame.duration) - start
-                        progress(count, min(done / span, 1) if 0 < span < math.inf else None)
-            except TruncatedError as error:
-                cut_short = error
-
-        target.write(results(), clip, all_sound=end is None, threads=threads)
-    if cut_short:
-        raise TruncatedError(f"{cut_short} The {count} frames that it had are in {target.path}.")
-    return MatteReport(target.path, count, time.perf_counter() - began)
+        matter = matter_for(
+            excerpt,
+            plate,
+            threads,
+            has_masks=bool(masks),
+            only_people=only_people,
+            model=model,
+            people=people,
+        )
+        size = excerpt.clip.width, excerpt.clip.height
+        render = _renderer(background, alpha_only, size, stack)
+        frames = _matte_frames(with_masks(excerpt, masks), matter, render, threads, source)
+        return write_frames(target, frames, excerpt, threads, progress, began)
 
 
 def load_model(path: PathLike | None, device: str, threads: int | None) -> MattingModel:
     """A model whose two networks share the cores with each other, the decoder and the encoder."""
     return MattingModel(path, device=device, threads=max(1, thread_budget(threads) // 3))
+
+
+def load_people(path: PathLike | None, device: str, threads: int | None) -> PersonModel:
+    """A person model on all cores: while it runs on every frame, the other stages wait for it."""
+    return PersonModel(path, device=device, threads=thread_budget(threads))
 
 
 def matte_target(
@@ -136,17 +131,10 @@ def matte_target(
     """Where the result for `source` goes, in a format that can hold it."""
     if alpha_only and background is not None:
         raise UsageError("--alpha-only writes the matte alone; leave out --background.")
-    path, still, in_folder = Path(output), is_image(source), names_folder(output)
-    suffix = None if format is None else "." + format.lower().removeprefix(".")
-    if suffix not in (None, *SUFFIXES):
-        raise UsageError(f"--format is one of {', '.join(SUFFIXES)}, not {format!r}.")
-    if in_folder:
-        moving = ".mkv" if alpha_only else ".webm" if background is None else ".mp4"
-        path /= stem_of(source) + (suffix or (".png" if still else moving))
-    elif suffix not in (None, path.suffix.lower()):
-        raise UsageError(f"{path}: --format is for a folder; end the output in / or drop --format.")
-    target = Target.named(path, still=still, literal=in_folder)
-    if background is None and not alpha_only and path.suffix.lower() not in TRANSPARENT_SUFFIXES:
+    moving = ".mkv" if alpha_only else ".webm" if background is None else ".mp4"
+    target = Target.for_source(source, output, format, moving)
+    path, opaque = target.path, background is not None or alpha_only
+    if not (opaque or target.sequence or path.suffix.lower() in TRANSPARENT_SUFFIXES):
         raise UsageError(
             f"{path}: {path.suffix} cannot hold transparency; use "
             f"{', '.join(TRANSPARENT_SUFFIXES)}, or add --background or --alpha-only."
@@ -166,14 +154,27 @@ def _renderer(
 
 
 def _matte_frames(
-    frames: Generator[Frame], matter: Matter, render: Callable[[Frame, Matte], Pixels], threads: int
+    frames: Iterable[tuple[Frame, Floats | None]],
+    matter: Matter,
+    render: Callable[[Frame, Matte], Pixels],
+    threads: int,
+    source: Path,
 ) -> Generator[Frame]:
     """Decoding, sketching and refining each run on a thread, ahead of the caller's encoding."""
-    depth = _QUEUED_FRAMES if threads > 1 else 0
+    depth = queue_depth(threads)
     decoded = run_ahead(frames, depth)
-    sketched = run_ahead(((frame, matter.sketch(frame.pixels)) for frame in decoded), depth)
-    rendered = (
-        frame._replace(pixels=render(frame, matter.refine(sketch))) for frame, sketch in sketched
+    sketched = run_ahead(
+        ((frame, matter.sketch(frame.pixels, mask)) for frame, mask in decoded), depth
     )
+
+    def rendered() -> Generator[Frame]:
+        count, anything = 0, False
+        for frame, sketch in sketched:
+            count += 1
+            anything = anything or bool(sketch.coarse and sketch.coarse.alpha.max() > 0.5)
+            yield frame._replace(pixels=render(frame, matter.refine(sketch)))
+        if count and not anything:
+            _log.warning("%s: nobody was found in it, so the matte is empty.", source)
+
     with closing(decoded), closing(sketched):
-        yield from run_ahead(rendered, depth)
+        yield from run_ahead(rendered(), depth)

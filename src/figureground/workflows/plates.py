@@ -1,18 +1,24 @@
 """Finding a clip's plate, reading it, and making sure that it shows the clip's scene."""
 
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
 from figureground._core.errors import PlateError, TruncatedError, UsageError
 from figureground._core.types import Pixels
-from figureground.matting import Matter, merge_plate
-from figureground.media import Clip, is_image, open_clip
+from figureground.background import Plate
+from figureground.matting import Matter, MattingModel, merge_plate
+from figureground.media import Excerpt, is_image, open_clip
+from figureground.vision import PersonModel
+from figureground.workflows.plate import estimate
 from figureground.workflows.targets import stem_of
 
 _VIDEO_SUFFIXES = frozenset(
     {".3gp", ".avi", ".gif", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".mts", ".mxf"}
     | {".ts", ".webm", ".wmv"}
 )
+_HOLE = 0.005  # of the picture
+_STEADY = 0.7
 _PLATE_SECONDS = 5
 _LOOK_AHEAD_SECONDS = 60
 
@@ -30,18 +36,13 @@ def plates_beside(source: Path) -> list[Path]:
     return []
 
 
-def find_plate(source: Path) -> Path:
-    """The one plate beside `source`; a photo comes before a clip."""
+def find_plate(source: Path) -> Path | None:
+    """The one plate beside `source`, if any; a photo comes before a clip."""
     found = plates_beside(source)
-    if not found:
-        raise UsageError(
-            f"{source}: has no plate; pass a photo of the empty scene with --plate, or save it "
-            f"beside the input as {stem_of(source).removesuffix('_img')}_back.jpg."
-        )
     if len(found) > 1:
         names = " and ".join(path.name for path in found)
         raise UsageError(f"{source}: both {names} could be its plate; choose with --plate.")
-    return found[0]
+    return found[0] if found else None
 
 
 def read_plate(path: Path) -> Pixels:
@@ -52,22 +53,62 @@ def read_plate(path: Path) -> Pixels:
     return merge_plate(frame.pixels for frame in clip.timed(0, _PLATE_SECONDS))
 
 
-def lock_on(matter: Matter, plate: Path, clip: Clip, start: float, end: float | None) -> None:
+def matter_for(
+    excerpt: Excerpt,
+    plate: Path | None,
+    threads: int,
+    *,
+    only_people: bool = False,
+    has_masks: bool = False,
+    model: MattingModel | None = None,
+    people: PersonModel | None = None,
+) -> Matter:
+    """A `Matter` that is locked on to `plate`, or else to what the footage shows of its scene."""
+    make = partial(Matter, only_people=only_people, model=model, people=people)
+    if plate:
+        matter = make(read_plate(plate))
+        if not _lock_on(matter, excerpt):
+            raise PlateError(
+                f"{plate}: does not show the scene of {excerpt.clip.path}. The plate is a photo of "
+                "the same place without the subject; to put the subject in a new place, use "
+                "--background."
+            )
+        return matter
+    if not excerpt.clip.is_still:
+        found = estimate(excerpt, threads)
+        # Where nothing moves, or the camera travels, the footage has no plate of its own.
+        if found.visited.any() and found.steadiness > _STEADY:
+            if not (only_people or has_masks):
+                _check_fillable(found, excerpt.clip.path, people or PersonModel())
+            matter = make(found)
+            if _lock_on(matter, excerpt):
+                return matter
+    return make()
+
+
+def _check_fillable(plate: Plate, source: Path, people: PersonModel) -> None:
+    """A subject that the footage never sees past must be a person."""
+    hidden = plate.unseen.mean()
+    if hidden > _HOLE and people.probability(plate.image)[plate.unseen].mean() < 0.3:
+        raise PlateError(
+            f"{source}: never shows what is behind its subject ({hidden:.1%} of the picture), "
+            "which does not look like a person and would be full of holes; pass a photo of the "
+            "empty scene with --plate, or use --only-people."
+        )
+
+
+def _lock_on(matter: Matter, excerpt: Excerpt) -> bool:
     """Align to the first frame that shows the plate's scene; clips often open on a hand."""
-    due = None
-    frames = clip.timed(start, end)
+    clip, start, due = excerpt.clip, excerpt.start, None
+    frames = clip.timed(start, excerpt.end)
     with closing(frames), suppress(TruncatedError):
         for pixels, time, _ in frames:
             if time > start + _LOOK_AHEAD_SECONDS and due is not None:
                 break
             if due is None or time >= due:
                 if matter.lock_on(pixels):
-                    return
+                    return True
                 due = time + 0.2 + (time - start) / 4
     if due is None:
-        span = f"from {start:g} s" + ("" if end is None else f" to {end:g} s")
-        raise UsageError(f"{clip.path}: has no readable frame {span}; check --start and --end.")
-    raise PlateError(
-        f"{plate}: does not show the scene of {clip.path}. The plate is a photo of the same "
-        "place without the subject; to put the subject in a new place, use --background."
-    )
+        raise excerpt.emptiness()
+    return False

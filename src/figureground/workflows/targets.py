@@ -1,14 +1,14 @@
 """Where a result goes, and whether it may go there."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from figureground._core.errors import OutputError, UsageError
 from figureground._core.files import staged
 from figureground._core.types import PathLike
-from figureground.media import Clip, Frame
+from figureground.media import Clip, Frame, is_image
 from figureground.media.formats import SUFFIXES
 from figureground.media.images import encode_png, list_images
 from figureground.media.sequence_writer import PngSequence, write_sequence
@@ -32,6 +32,38 @@ class Target:
 
     path: Path
     sequence: PngSequence | None
+
+    @classmethod
+    def for_source(
+        cls, source: Path, output: PathLike, format: str | None, moving: str
+    ) -> "Target":
+        """Where the result for `source` goes; in a folder, video is `moving` unless `format`."""
+        path, still, in_folder = Path(output), is_image(source), names_folder(output)
+        suffix = None if format is None else "." + format.lower().removeprefix(".")
+        if suffix not in (None, *SUFFIXES):
+            raise UsageError(f"--format is one of {', '.join(SUFFIXES)}, not {format!r}.")
+        if in_folder:
+            path /= stem_of(source) + (suffix or (".png" if still else moving))
+        elif suffix not in (None, path.suffix.lower()):
+            raise UsageError(
+                f"{path}: --format is for a folder; end the output in / or drop --format."
+            )
+        return cls.named(path, still=still, literal=in_folder)
+
+    @classmethod
+    def for_masks(
+        cls, source: Path, output: PathLike, format: str | None, *, in_colour: bool
+    ) -> "Target":
+        """The same for masks, which are lossless unless they are shown on the footage."""
+        return cls.for_source(source, output, format, ".mp4" if in_colour else ".mkv")
+
+    @classmethod
+    def file(cls, source: Path, output: PathLike, suffixes: Sequence[str]) -> "Target":
+        """A picture or table that ends in one of `suffixes`; in a folder, in the first."""
+        path = Path(output, stem_of(source) + suffixes[0]) if names_folder(output) else Path(output)
+        if path.suffix.lower() not in suffixes:
+            raise UsageError(f"{path}: must end in {' or '.join(suffixes)}; rename it.")
+        return cls(path, None)
 
     @classmethod
     def named(cls, path: Path, *, still: bool, literal: bool = False) -> "Target":
@@ -81,6 +113,17 @@ class Target:
 
     def _is_images(self) -> bool:
         return self.sequence is not None or self.path.suffix.lower() == ".png"
+
+
+def check_all(targets: Iterable[Target | None], inputs: Sequence[Path], overwrite: bool) -> None:
+    """`Target.check` for the results of one job, which must not be one file either."""
+    seen = set()
+    for target in filter(None, targets):
+        target.check(inputs, overwrite)
+        # Most laptops' disks ignore letter case.
+        if (name := str(target.path.resolve()).casefold()) in seen:
+            raise UsageError(f"{target.path}: is named for two results; rename one.")
+        seen.add(name)
 
 
 def _identity(path: Path) -> tuple[int, int] | None:

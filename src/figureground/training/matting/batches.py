@@ -9,10 +9,10 @@ from torch import Tensor
 from torch.utils.data import Dataset
 
 from figureground._core.types import Floats
-from figureground.training.matting.canvas import Canvas, rgb
-from figureground.training.matting.library import Library
-from figureground.training.matting.scenes import Composite, make_composite
-from figureground.vision.resample import shrink
+from figureground.training.composites.canvas import Canvas, rgb
+from figureground.training.composites.library import Library
+from figureground.training.matting.cues import make_cues
+from figureground.training.matting.examples import Composite, make_composite
 
 # Sizes take turns so that the network cannot learn where the border is.
 _COARSE_SIZES = (128, 112, 128, 192)
@@ -23,7 +23,7 @@ _FINE_RATIOS = (4, 3, 2, 4, 3, 4, 3, 2, 4, 1)
 class Batch(NamedTuple):
     """Small composites for the coarse network and full-resolution ones for the refiner.
 
-    Cues are (N, H, W, 7) in 0..1. `truth` holds alpha, the band along the outline where colours
+    Cues are (N, H, W, CUES). `truth` holds alpha, the band along the outline where colours
     count, the foreground and the background; `fine_truth` holds premultiplied RGBA.
     """
 
@@ -50,20 +50,14 @@ class Batches(Dataset[Batch]):
         small = [make_composite(small_canvas) for _ in range(count)]
         fine = [make_composite(fine_canvas) for _ in range(max(1, 3 * self.count // 8))]
         parts = (
-            [_cues(one, 1) for one in small],
+            [make_cues(small_canvas, one) for one in small],
             [_truth(one) for one in small],
-            [_cues(one, ratio) for one in fine],
+            [make_cues(fine_canvas, one) for one in fine],
             [one.frame for one in fine],
             [one.plate for one in fine],
             [cv2.merge([one.light, one.alpha]) for one in fine],
         )
         return Batch(*(torch.from_numpy(np.stack(part)) for part in parts))
-
-
-def _cues(composite: Composite, ratio: int) -> Floats:
-    covered = (255 * composite.covered[::ratio, ::ratio]).astype(np.uint8)
-    planes = [shrink(composite.frame, ratio), shrink(composite.plate, ratio), covered]
-    return cv2.merge(planes) * np.float32(1 / 255)
 
 
 def _truth(composite: Composite) -> Floats:

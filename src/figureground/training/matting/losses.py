@@ -22,7 +22,7 @@ def coarse_loss(network: CoarseNetwork, batch: Batch) -> tuple[Tensor, Tensor]:
     # Cross-entropy keeps doubt calibrated, and doubt is what sends a tile to the refiner.
     entropy = functional.binary_cross_entropy_with_logits(logit, true_alpha)
     alpha_error = error.abs().mean()
-    loss = alpha_error + 0.5 * entropy + _slope_error(error)
+    loss = alpha_error + 0.5 * entropy + slope_error(error)
     colour_error = ((colours - truth[:, 2:]).abs() * truth[:, 1:2]).mean()
     return loss + 5 * colour_error, alpha_error.detach()
 
@@ -39,11 +39,12 @@ def refiner_loss(coarse: CoarseNetwork, refiner: Refiner, batch: Batch) -> tuple
     # Too much alpha with the old background's colour is what shows as a halo.
     halo_error = (rgba[:, :3] * rgba[:, 3:] - true_light).abs().mean()
     alpha_error = error.abs().mean()
-    loss = alpha_error + error.square().mean() + _slope_error(error)
+    loss = alpha_error + error.square().mean() + slope_error(error)
     return loss + colour_error + halo_error, alpha_error.detach()
 
 
-def _slope_error(error: Tensor) -> Tensor:
+def slope_error(error: Tensor) -> Tensor:
+    """The mean error of alpha's gradient, from that of alpha."""
     return (error.diff(dim=2).abs().mean() + error.diff(dim=3).abs().mean()) / 2
 
 
@@ -56,7 +57,7 @@ def _edge_tiles(
         logits, colours = network.eval()(cues.to(device))
     network.train(was_training)
     alphas = logits.sigmoid()[:, 0].cpu().contiguous().numpy()
-    guides = torch.cat([colours.cpu(), cues[:, 3:]], 1).contiguous().numpy()
+    guides = torch.cat([colours.cpu(), cues[:, 3:7]], 1).contiguous().numpy()
     size = batch.fine_frames.shape[1]
     ratio = size // cues.shape[2]
     features, truths = [], []

@@ -5,26 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from figureground.matting.tiles import DIFFERENCE_GAIN, FEATURES, HALO
-
-
-def convolution(
-    inputs: int, outputs: int, size: int = 3, stride: int = 1, *, padded: bool = True
-) -> nn.Sequential:
-    """Convolution, batch normalisation and ReLU, which export folds into one operation."""
-    padding = (size - 1) // 2 if padded else 0
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, size, stride, padding, bias=False),
-        nn.BatchNorm2d(outputs),
-        nn.ReLU(inplace=True),
-    )
-
-
-def head(inputs: int, outputs: int, size: int) -> nn.Conv2d:
-    """A last layer that starts at zero, so that training starts from the plain guess."""
-    layer = nn.Conv2d(inputs, outputs, size, padding=size // 2)
-    for parameter in layer.parameters():
-        nn.init.zeros_(parameter)
-    return layer
+from figureground.training.layers import Residual, Rise, convolution, head
 
 
 class ContextSwitch(nn.Module):
@@ -47,42 +28,17 @@ class ContextSwitch(nn.Module):
         return combined
 
 
-class Residual(nn.Module):
-    """Features plus two convolutions of them."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.body = nn.Sequential(convolution(width, width), convolution(width, width)[:2])
-
-    def forward(self, features: Tensor) -> Tensor:
-        return functional.relu(features + self.body(features))
-
-
-class Rise(nn.Module):
-    """One decoder step: double the size and merge with the encoder's features."""
-
-    def __init__(self, inputs: int, outputs: int) -> None:
-        super().__init__()
-        self.narrow = nn.Conv2d(inputs, outputs, 1)
-        self.merge = convolution(outputs, outputs)
-
-    def forward(self, deep: Tensor, skip: Tensor) -> Tensor:
-        doubled = functional.interpolate(self.narrow(deep), scale_factor=2.0)
-        merged: Tensor = self.merge(doubled + skip)
-        return merged
-
-
 class CoarseNetwork(nn.Module):
     """Alpha, foreground and the true background (shadows and all) of a small frame.
 
-    The input is (N, 7, H, W) in 0..1: the frame, the fitted plate and the plate's coverage, with
+    The input is (N, CUES, H, W) as `MattingModel.estimate` describes it, with
     H and W multiples of 16. The outputs are alpha's logit, (N, 1, H, W), and the two colours,
     (N, 6, H, W). Widths are multiples of 16, the block size of ONNX Runtime's fastest kernels.
     """
 
     def __init__(self) -> None:
         super().__init__()
-        self.switch = ContextSwitch([8], 16)
+        self.switch = ContextSwitch([8, 2, 2], 16)
         self.down = nn.ModuleList(
             [
                 nn.Sequential(convolution(16, 32, stride=2), convolution(32, 32)),
@@ -95,13 +51,15 @@ class CoarseNetwork(nn.Module):
         self.colour_head = head(16, 24, 1)
 
     def forward(self, cues: Tensor) -> tuple[Tensor, Tensor]:
-        image, plate, covered = cues[:, :3], cues[:, 3:6], cues[:, 6:]
+        image, plate, covered, person, trust, motion = cues.split([3, 3, 1, 1, 1, 2], 1)
         difference = (image - plate) * covered
         plate = image - difference
         # The root spreads out the faint differences that tell a white shirt from a white wall.
         distance = ((difference * difference).sum(1, keepdim=True) + 1e-5).sqrt().sqrt()
         plate_cue = [plate - 0.5, DIFFERENCE_GAIN * difference, 3 * distance, 1 - covered]
-        levels = [self.switch(image - 0.5, [torch.cat(plate_cue, 1)])]
+        person_cue = torch.cat([(2 * person - 1) * trust, trust], 1)
+        others = [torch.cat(plate_cue, 1), person_cue, (DIFFERENCE_GAIN * motion).clamp(-1, 1)]
+        levels = [self.switch(image - 0.5, others)]
         for stage in self.down:
             levels.append(stage(levels[-1]))
         features = levels.pop()

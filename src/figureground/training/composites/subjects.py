@@ -4,33 +4,36 @@ import cv2
 import numpy as np
 
 from figureground._core.types import Floats
-from figureground.training.matting.canvas import Canvas, Layer, blur, grid, mix, recolour, rgb
-from figureground.training.matting.hair import add_hair
-from figureground.training.matting.library import load_cutout
+from figureground.training.composites.canvas import Canvas, Layer, blur, grid, mix, recolour, rgb
+from figureground.training.composites.hair import add_hair
+from figureground.training.composites.library import load_cutout
 
 
-def make_subject(canvas: Canvas, scene: Floats) -> Layer:
-    """Everything that stands in front of `scene`."""
-    layer = _dress(canvas, _person(canvas) if canvas.chance(0.88) else _prop(canvas), scene)
+def make_subject(canvas: Canvas, scene: Floats, *, props: bool = True) -> tuple[Layer, Floats]:
+    """Everything that stands in front of `scene`, and the alpha of the people among it."""
+    is_person = not props or canvas.chance(0.88)
+    layer = dress(canvas, _person(canvas) if is_person else make_prop(canvas), scene)
+    people = layer.alpha * np.float32(is_person)
     if canvas.chance(0.35 if canvas.zoom == 1 else 0.5):
         layer = add_hair(canvas, layer)
-    for make, probability in (_person, 0.15), (_prop, 0.2):
+    for make, probability in (_person, 0.15), (make_prop, 0.2 * props):
         if canvas.chance(probability):
-            other = _dress(canvas, make(canvas), scene)
+            other = dress(canvas, make(canvas), scene)
             layer = other.over(layer) if canvas.chance(0.5) else layer.over(other)
+            people = np.maximum(people, other.alpha) if make is _person else people
     if canvas.chance(0.18):
-        layer = _smear(canvas, layer)
+        layer = smear(canvas, layer)
     elif canvas.chance(0.2):
         sigma = canvas.spread(0.4, 0.5 + 0.4 * canvas.zoom)
         layer = Layer(blur(layer.light, sigma), blur(layer.alpha, sigma))
-    return layer
+    return layer, people
 
 
 def _person(canvas: Canvas) -> Layer:
-    pyramid, outline = load_cutout(canvas.pick(canvas.library.cutouts), canvas.chance(0.75))
+    pyramid, outline = load_cutout(canvas.pick(canvas.library.cutouts), canvas.chance(0.65))
     height, width = pyramid[0].shape[:2]
-    if canvas.zoom > 1 and height > 1.5 * width and canvas.chance(0.4):
-        # Portraits have the hair that the refiner most needs to see, so draw again.
+    if height > 1.5 * width and canvas.chance(0.55 if canvas.zoom > 1 else 0.3):
+        # Portraits have the hair that the networks most need to see, so draw again.
         return _person(canvas)
     tall = canvas.spread(130, 480) if canvas.chance(0.8) else canvas.spread(30, 130)
     scale = min(tall * canvas.zoom / height, canvas.rng.uniform(1.2, 2))
@@ -43,7 +46,7 @@ def _person(canvas: Canvas) -> Layer:
     return Layer(cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), cv2.extractChannel(rgba, 3))
 
 
-def _prop(canvas: Canvas) -> Layer:
+def make_prop(canvas: Canvas) -> Layer:
     """A box, a blob, sticks or a hand's fingers, in one colour or with a photo on it."""
     rng = canvas.rng
     mask = np.zeros((2 * canvas.size,) * 2, np.uint8)
@@ -68,7 +71,7 @@ def _prop(canvas: Canvas) -> Layer:
     return Layer(recolour(photo, pattern, (1 - pattern) * canvas.paint()) * rgb(alpha), alpha)
 
 
-def _dress(canvas: Canvas, layer: Layer, scene: Floats) -> Layer:
+def dress(canvas: Canvas, layer: Layer, scene: Floats) -> Layer:
     """Change the subject's light and clothes, at times to the colour of what it hides."""
     rng, alpha = canvas.rng, layer.alpha
     weight = float(alpha.sum())
@@ -91,9 +94,19 @@ def _dress(canvas: Canvas, layer: Layer, scene: Floats) -> Layer:
     return Layer(np.clip(colour, 0, 1) * rgb(alpha), alpha)
 
 
-def _smear(canvas: Canvas, layer: Layer) -> Layer:
+def displace(canvas: Canvas, layer: Layer, reach: float) -> Layer:
+    """The same figure a moment away: its parts have moved by about `reach` pixels."""
+    y, x = grid(canvas.size)
+    flow = canvas.field(4, 2) * (reach * canvas.rng.uniform(0, 0.7))
+    across, down = (canvas.rng.normal(0, reach, 2) * (1, 0.6)).astype(np.float32)
+    x, y = x + flow[..., 0] + across, y + flow[..., 1] + down
+    edge = cv2.BORDER_REPLICATE
+    return Layer(*(cv2.remap(part, x, y, cv2.INTER_LINEAR, borderMode=edge) for part in layer))
+
+
+def smear(canvas: Canvas, layer: Layer, reach: float = 3.5) -> Layer:
     """Motion blur, over all of the subject or fading out across it as on a swung arm."""
-    radius = max(1, round(canvas.spread(0.8, 3.5) * canvas.zoom))
+    radius = max(1, round(canvas.spread(0.8, reach) * canvas.zoom))
     angle = canvas.rng.uniform(0, np.pi)
     y, x = grid(2 * radius + 1) - radius
     streak = np.clip(1 - np.abs(x * np.sin(angle) - y * np.cos(angle)), 0, 1).astype(np.float32)

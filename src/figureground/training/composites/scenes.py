@@ -1,55 +1,13 @@
-"""Composites with known alpha, and plates with the flaws that alignment and fitting leave."""
-
-from typing import NamedTuple
+"""Rooms, shadows, cameras, and the flaws that alignment and fitting leave in a plate."""
 
 import cv2
 import numpy as np
 
 from figureground._core.types import Floats, Pixels
-from figureground.training.matting.canvas import Canvas, Layer, blur, grid, mix, recolour, rgb
-from figureground.training.matting.subjects import make_subject
+from figureground.training.composites.canvas import Canvas, Layer, blur, grid, mix, recolour, rgb
 
 
-class Composite(NamedTuple):
-    """What the camera saw, and the truth behind it."""
-
-    frame: Pixels
-    plate: Pixels
-    covered: Floats  # 1 where the plate shows the scene
-    alpha: Floats
-    light: Floats  # premultiplied foreground
-    behind: Floats  # the background as it is in the frame, with shadows
-
-
-def make_composite(canvas: Canvas) -> Composite:
-    """One random training example."""
-    scene = _room(canvas)
-    subject = make_subject(canvas, scene)
-    behind = np.clip(_reflect(canvas, _shade(canvas, scene, subject.alpha), subject), 0, 1)
-    if canvas.zoom == 1 and canvas.chance(0.06):
-        # Only the shadow is in view.
-        subject = Layer(0 * subject.light, 0 * subject.alpha)
-    plate = _relight(canvas, _misalign(canvas, scene))
-    if canvas.chance(0.25):
-        sigma = canvas.spread(0.35, 0.6 + 0.4 * canvas.zoom)
-        refocused = canvas.chance(0.4)
-        behind, plate = (blur(behind, sigma), plate) if refocused else (behind, blur(plate, sigma))
-    covered = np.ones(canvas.shape, np.float32)
-    if canvas.chance(0.2 if canvas.zoom == 1 else 0.07):
-        depth = canvas.spread(2, 20) if canvas.chance(0.8) else canvas.spread(20, 70)
-        covered = (canvas.half_plane(depth * canvas.zoom) > 0).astype(np.float32)
-    light = subject.light
-    if canvas.chance(0.06):
-        light, behind, plate = (
-            rgb(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)) for image in (light, behind, plate)
-        )
-    noise = canvas.spread(0.3, 4) if canvas.zoom == 1 else canvas.spread(0.7, 6)
-    frame = _shoot(canvas, light + behind * rgb(1 - subject.alpha), noise)
-    plate_shot = _shoot(canvas, plate, noise * canvas.rng.uniform(0.4, 1.3))
-    return Composite(frame, plate_shot, covered, subject.alpha, light, behind)
-
-
-def _room(canvas: Canvas) -> Floats:
+def make_room(canvas: Canvas) -> Floats:
     """A photo, often with a plain wall across it, as real rooms have."""
     rng = canvas.rng
     scene = canvas.photo(min(canvas.spread(0.3, 1.3) * canvas.zoom, canvas.spread(0.8, 4)))
@@ -67,7 +25,7 @@ def _foot_row(alpha: Floats) -> int | None:
     return int(rows[-1]) if len(rows) and rows[-1] < len(alpha) - 2 else None
 
 
-def _shade(canvas: Canvas, scene: Floats, alpha: Floats) -> Floats:
+def shade(canvas: Canvas, scene: Floats, alpha: Floats) -> Floats:
     """Shadows on the wall and the floor, tinted by whatever light still reaches them."""
     rng, zoom, feet = canvas.rng, canvas.zoom, _foot_row(alpha)
     shadows = []
@@ -94,7 +52,7 @@ def _shade(canvas: Canvas, scene: Floats, alpha: Floats) -> Floats:
     return scene
 
 
-def _reflect(canvas: Canvas, scene: Floats, subject: Layer) -> Floats:
+def reflect(canvas: Canvas, scene: Floats, subject: Layer) -> Floats:
     """The subject's dim mirror image in a polished floor, where it replaces the room's gleam."""
     feet = _foot_row(subject.alpha)
     if feet is None or not canvas.chance(0.5):
@@ -108,7 +66,7 @@ def _reflect(canvas: Canvas, scene: Floats, subject: Layer) -> Floats:
     return scene + (0.4 * light - gleam * rgb(alpha)) * rgb(fade * rng.uniform(0.2, 0.8))
 
 
-def _misalign(canvas: Canvas, scene: Floats) -> Floats:
+def misalign(canvas: Canvas, scene: Floats) -> Floats:
     """A leftover shift, parallax in part of the view, or leaves in the wind."""
     if canvas.chance(0.45):
         return scene
@@ -120,7 +78,7 @@ def _misalign(canvas: Canvas, scene: Floats) -> Floats:
     return cv2.remap(scene, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
 
 
-def _relight(canvas: Canvas, scene: Floats) -> Floats:
+def relight(canvas: Canvas, scene: Floats) -> Floats:
     """Errors of exposure, tone and white balance: mostly slight, now and then gross."""
     rng = canvas.rng
     error = canvas.spread(0.003, 0.03) if canvas.chance(0.7) else canvas.spread(0.03, 0.12)
@@ -144,7 +102,7 @@ def _relight(canvas: Canvas, scene: Floats) -> Floats:
     return scene
 
 
-def _shoot(canvas: Canvas, light: Floats, noise: float) -> Pixels:
+def shoot(canvas: Canvas, light: Floats, noise: float) -> Pixels:
     """Sharpening, sensor noise and compression."""
     if canvas.chance(0.12):
         light = light + (light - blur(light, 1)) * canvas.rng.uniform(0.2, 0.8)

@@ -24,6 +24,7 @@ class Library(NamedTuple):
 
     cutouts: list[Path]
     backgrounds: list[Path]
+    photos: Sequence[Path] = ()  # each with the mask of its people beside it
 
 
 class Cutout(NamedTuple):
@@ -34,12 +35,15 @@ class Cutout(NamedTuple):
 
 
 def split_library(
-    foregrounds: Sequence[Path], backgrounds: Sequence[Path], hold_out: int
+    foregrounds: Sequence[Path],
+    backgrounds: Sequence[Path],
+    hold_out: int,
+    photos: Sequence[Path] = (),
 ) -> tuple[Library, Library]:
     """Training and validation files.
 
     Validation takes the first `hold_out` cut-outs of each folder by name, and every tenth
-    background.
+    background. It also takes the photos named like those cut-outs, which show the same people.
     """
     by_folder = defaultdict(list)
     for path in _pictures(foregrounds):
@@ -55,7 +59,14 @@ def split_library(
     if len(scenes) < 2:
         raise InputError(f"{backgrounds[0]}: training needs at least two backgrounds; add more.")
     held_scenes = scenes[::_VALIDATION_BACKGROUND_EVERY]
-    return Library(trained, sorted({*scenes} - {*held_scenes})), Library(held, held_scenes)
+    shots = [path for path in _pictures(photos) if not path.stem.endswith("_mask")]
+    names = {path.stem for path in held}
+    return (
+        Library(
+            trained, sorted({*scenes} - {*held_scenes}), [p for p in shots if p.stem not in names]
+        ),
+        Library(held, held_scenes, [p for p in shots if p.stem in names]),
+    )
 
 
 def check_library(*libraries: Library) -> None:
@@ -65,6 +76,8 @@ def check_library(*libraries: Library) -> None:
             load_cutout.__wrapped__(path, False)
         for path in library.backgrounds:
             read_image(path)
+        for path in library.photos:
+            load_photo.__wrapped__(path)
 
 
 @lru_cache(_CACHED_PICTURES)
@@ -72,10 +85,25 @@ def load_cutout(path: Path, clean: bool) -> Cutout:
     """Read an RGBA picture of a subject, with the colour of its rim replaced if `clean`."""
     rgba = _limit_size(read_image(path, alpha=True))
     rgba = cv2.cvtColor(_clean_rim(rgba) if clean else rgba, cv2.COLOR_RGBA2mRGBA)
+    return _outlined(rgba, f"{path}: is not a cut-out; it needs transparent and opaque parts.")
+
+
+@lru_cache(_CACHED_PICTURES)
+def load_photo(path: Path) -> Cutout:
+    """Read a photo whole, with NAME_mask.png as its alpha."""
+    mask_path = path.with_name(f"{path.stem}_mask.png")
+    photo, mask = read_image(path), read_image(mask_path)
+    if photo.shape != mask.shape:
+        raise InputError(f"{mask_path}: is not the size of {path.name}; resize it.")
+    rgba = _limit_size(np.dstack([photo, mask[..., 0]]))
+    return _outlined(rgba, f"{mask_path}: is not a mask; it needs black and white parts.")
+
+
+def _outlined(rgba: Pixels, complaint: str) -> Cutout:
     solid = (rgba[..., 3] > 127).astype(np.uint8)
     outline = np.argwhere(cv2.morphologyEx(solid, cv2.MORPH_GRADIENT, np.ones((3, 3))))
     if len(outline) == 0:
-        raise InputError(f"{path}: is not a cut-out; it needs transparent and opaque parts.")
+        raise InputError(complaint)
     return Cutout(_pyramid(rgba), outline[::3, ::-1].copy())
 
 

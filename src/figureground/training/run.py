@@ -3,35 +3,45 @@
 import json
 import pickle
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import torch
-from torch.utils.data import DataLoader
+from torch import Tensor, nn
+from torch.utils.data import DataLoader, Dataset
 
 from figureground._core.errors import InputError, UsageError
 from figureground._core.files import staged
 from figureground._core.threads import opencv_threads, thread_budget
-from figureground.training.matting.batches import Batch, Batches
-from figureground.training.matting.export import export_model
-from figureground.training.matting.library import check_library, split_library
-from figureground.training.matting.losses import coarse_loss, refiner_loss
-from figureground.training.matting.network import MattingNetwork
-from figureground.training.matting.validation import validate
+from figureground.training.composites.library import Library, check_library, split_library
 from figureground.training.optimiser import Optimiser
 
 _LEARNING_RATE = 3e-3
 _CHECKPOINT_SECONDS = 60
 
 
-def train_matting(
+class Recipe(NamedTuple):
+    """What is particular to one kind of model."""
+
+    network: Callable[[], nn.Module]
+    batches: Callable[[Library, int, int], Dataset[Any]]  # from a library, a seed and a size
+    loss: Callable[[Any, Any], Tensor]
+    validate: Callable[[Any, Any, Path], dict[str, float]]  # also draws a picture
+    export: Callable[[Any, Path, Mapping[str, object]], None]
+    start_from: Callable[[Path, Any], nn.Module] | None = None  # a model file, and batches
+
+
+def train(
+    recipe: Recipe,
     foregrounds: Sequence[Path],
     backgrounds: Sequence[Path],
     output: Path,
     *,
     steps: int,
+    photos: Sequence[Path] = (),
+    start_from: Path | None = None,
     batch: int = 16,
     seed: int = 0,
     hold_out: int = 15,
@@ -41,7 +51,7 @@ def train_matting(
     overwrite: bool = False,
     progress: Callable[[int, dict[str, float]], None] = lambda step, errors: None,
 ) -> dict[str, float]:
-    """Train both networks, write the model to `output`, and return its validation errors.
+    """Train a model, write it to `output`, and return its validation errors.
 
     The folder `output` + ".run" gets the checkpoint, validation pictures and a log. `progress` is
     called after each step with the steps done and the latest validation errors.
@@ -50,18 +60,26 @@ def train_matting(
         raise UsageError(f"{output}: a model is an .npz file; end the name in .npz.")
     if output.exists() and not overwrite:
         raise UsageError(f"{output}: already exists; pass --overwrite to replace it.")
-    place, threads = _torch_device(device), thread_budget(threads)
-    trained, held = split_library(foregrounds, backgrounds, hold_out)
+    place, threads = torch_device(device), thread_budget(threads)
+    trained, held = split_library(foregrounds, backgrounds, hold_out, photos)
     check_library(trained, held)
     settings = {
         "seed": seed,
         "batch": batch,
         "cutouts": len(trained.cutouts),
         "backgrounds": len(trained.backgrounds),
-    }
+    } | ({"photos": len(trained.photos)} if photos else {})
     torch.manual_seed(seed)
-    network = MattingNetwork().to(place, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    optimiser = Optimiser(network, _LEARNING_RATE)
+    batches = recipe.batches(trained, seed, batch)
+    if start_from and not recipe.start_from:
+        raise UsageError("--start-from is for `train matting`; leave it out.")
+    fresh = (
+        recipe.start_from(start_from, batches)
+        if start_from and recipe.start_from
+        else recipe.network()
+    )
+    network = fresh.to(place, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    optimiser = Optimiser(network, _LEARNING_RATE / (2 if start_from else 1))
     folder = output.with_name(output.name + ".run")
     checkpoint = folder / "checkpoint.pt"
     state: dict[str, Any] = {"settings": settings, "step": 0, "errors": {}}
@@ -73,8 +91,8 @@ def train_matting(
     # Making a batch costs about a third of what learning from it costs a CPU.
     workers = threads - 1 if place.type == "cuda" else min(threads - 1, max(1, threads // 4))
     torch.set_num_threads(threads - workers)
-    loader: DataLoader[Batch] = DataLoader(
-        Batches(trained, seed, batch),
+    loader: DataLoader[Any] = DataLoader(
+        batches,
         batch_size=None,
         sampler=range(done, steps),
         num_workers=workers,
@@ -84,13 +102,15 @@ def train_matting(
     saved_at = time.monotonic()
     with opencv_threads(1):
         for step, examples in enumerate(loader, done + 1):
-            with torch.autocast(place.type, torch.bfloat16, enabled=_has_bfloat16(place)):
-                loss = coarse_loss(network.coarse, examples)[0]
-                loss = loss + refiner_loss(network.coarse, network.refiner, examples)[0]
+            with torch.autocast(place.type, torch.bfloat16, enabled=has_bfloat16(place)):
+                loss = recipe.loss(network, examples)
             optimiser.descend(loss, step - 1, steps)
             due = step % validate_every == 0 or step == steps
             if due:
-                errors = validate(network, Batches(held, 0, 16), folder / f"step-{step:06}.png")
+                picture = folder / f"step-{step:06}.png"
+                with torch.no_grad():
+                    errors = recipe.validate(network.eval(), recipe.batches(held, 0, 16), picture)
+                network.train()
                 with (folder / "log.jsonl").open("a") as log:
                     print(json.dumps({"step": step, **errors}), file=log)
             if due or time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
@@ -99,7 +119,7 @@ def train_matting(
                     torch.save({**state, **learned, "step": step, "errors": errors}, file)
                 saved_at = time.monotonic()
             progress(step, errors)
-    export_model(network, output, {**settings, "steps": steps, **errors})
+    recipe.export(network, output, {**settings, "steps": steps, **errors})
     return errors
 
 
@@ -107,7 +127,7 @@ def _resume(
     checkpoint: Path,
     settings: dict[str, int],
     steps: int,
-    network: MattingNetwork,
+    network: nn.Module,
     optimiser: Optimiser,
 ) -> dict[str, Any]:
     cure = f"delete {checkpoint.parent} to start afresh"
@@ -125,7 +145,8 @@ def _resume(
     return state
 
 
-def _torch_device(name: str) -> torch.device:
+def torch_device(name: str) -> torch.device:
+    """The device of this name, if there is one."""
     usable = ["cpu"]
     if torch.cuda.is_available():
         usable += ["cuda", *(f"cuda:{index}" for index in range(torch.cuda.device_count()))]
@@ -134,7 +155,7 @@ def _torch_device(name: str) -> torch.device:
     return torch.device(name)
 
 
-def _has_bfloat16(device: torch.device) -> bool:
+def has_bfloat16(device: torch.device) -> bool:
     """Without hardware for it, bfloat16 is slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)

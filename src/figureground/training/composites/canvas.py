@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from figureground._core.types import Floats, Pixels
-from figureground.training.matting.library import Library, load_background
+from figureground.training.composites.library import Library, load_background
 
 Item = TypeVar("Item")
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from figureground._core.types import Floats
-from figureground.training.matting.canvas import Canvas, Layer, blur, recolour, rgb
+from figureground.training.composites.canvas import Canvas, Layer, blur, recolour, rgb
 
 _OVERSAMPLING = 2
 _SUBPIXEL_BITS = 3

@@ -1,0 +1,274 @@
+"""The empty scene, from footage that never shows it empty."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from figureground._core.checks import as_frame, check_reiterable
+from figureground._core.jit import kernel
+from figureground._core.threads import map_ahead, thread_budget
+from figureground._core.types import Floats, Homography, Mask, Pixels
+from figureground.background.change import ChangeModel, Cues
+from figureground.background.light import Light
+from figureground.background.median import weighted_median
+from figureground.background.novelty import find_windows, measure
+from figureground.background.samples import Sample, take_samples
+from figureground.background.scene import FIRST_SPREAD
+from figureground.background.sizes import enlarge, enlarge_mask, working_ratio
+from figureground.background.steadying import Steadier, to_scene
+from figureground.vision.people import PersonModel
+from figureground.vision.resample import at_scale
+from figureground.vision.shapes import drop_specks, grow, parts_touching
+
+_ROUNDS = 5
+_NEARLY_ALWAYS = 0.95
+_MARGIN = np.ones((7, 7), np.uint8)
+
+
+@dataclass(frozen=True, eq=False)
+class Plate:
+    """An estimate of the empty scene. Wherever an array is wanted, it stands for its `image`.
+
+    Attributes
+    ----------
+    image
+        RGB uint8 (H, W, 3).
+    unseen
+        bool (H, W): where a figure hid the scene in every frame. `image` is no guide there.
+    visited
+        bool (H, W): where a figure was at some time.
+    spread
+        How far the background strays from `image`, at the size that `Subtractor` works at.
+    steadiness
+        The share of the footage, figures aside, that `image` explains; low if the camera travels.
+    """
+
+    image: Pixels
+    unseen: Mask
+    visited: Mask
+    spread: Floats
+    steadiness: float
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self.image, dtype, copy=copy)
+
+
+class _View(NamedTuple):
+    """A sample, how it was brought to the plate's viewpoint and light, and the result."""
+
+    sample: Sample
+    homography: Homography | None
+    light: Light
+    steady: Pixels
+    covered: Mask
+
+
+def estimate_plate(
+    frames: Iterable[Pixels], *, model: ChangeModel | None = None, threads: int | None = None
+) -> Plate:
+    """The scene without what moves through it or stays in it for a while.
+
+    The start is the median of a few frames, aligned and lit alike. Where they disagree, the
+    subtraction network says which side holds a figure, so the scene need not be in the majority.
+
+    Parameters
+    ----------
+    frames
+        RGB uint8 (H, W, 3) frames of a fixed camera, which may shake. They are read twice, so pass
+        a list or a clip.
+    model
+        By default the shipped weights.
+    threads
+        Cores to use; by default all.
+    """
+    check_reiterable(frames)
+    model = model or ChangeModel()
+    samples, shape = take_samples(frames)
+    views = _align(samples)
+    images = np.stack([view.steady for view in views])
+    votes = np.stack([view.covered * np.float32(np.sqrt(view.sample.count)) for view in views])
+    small, figures, ghosts = _settle(views, images, votes, model, thread_budget(threads))
+    unseen = _never_seen(small, figures, ghosts, votes)
+    if unseen.any():
+        small, figures, unseen = _without_people(
+            images, figures, unseen, votes, thread_budget(threads)
+        )
+    spread = _spread(images, small, votes * ~figures)
+    # Frames in which a shadow or glare lies on the scene count for little.
+    weights = [
+        vote
+        * (~figure + np.float32(1e-3))
+        / (1 + np.square(np.square(measure(image, small)[0] / (2 + 2 * spread))))
+        for image, vote, figure in zip(images, votes, figures, strict=True)
+    ]
+    image = _average(frames, views, weights, enlarge(small, shape))
+    visited = np.logical_or.reduce(figures)
+    fitting = sum(
+        view.sample.count * _share_explained(view, one, small, figure, spread)
+        for view, one, figure in zip(views, images, figures, strict=True)
+    )
+    steadiness = fitting / sum(sample.count for sample in samples)
+    return Plate(
+        image, enlarge_mask(unseen, shape), enlarge_mask(visited, shape), spread, steadiness
+    )
+
+
+def _align(samples: list[Sample]) -> list[_View]:
+    """The samples that show the usual scene, from the viewpoint of the most typical of them."""
+    thumbnails = np.stack([sample.thumbnail for sample in samples])
+    counts = np.array([sample.count for sample in samples], np.float32)
+    usual = weighted_median(
+        thumbnails, counts[:, None, None] * np.ones(thumbnails.shape[:3], np.float32)
+    )
+    typical = min(samples, key=lambda sample: cv2.norm(sample.thumbnail, usual, cv2.NORM_L1)).image
+    steadier, views = Steadier(typical), []
+    for sample in samples:
+        light, image = Light(*typical.shape[:2]), sample.image
+        steadier.homography, steadier.frames_lost = None, 0
+        if steadier.has_moved(image, typical):
+            steadier.follow(image)
+        if steadier.frames_lost:
+            steadier.follow(image)  # the second failure in a row starts a search
+        steady = steadier.to_scene(image, typical)
+        light.fit(steady, typical)
+        if not (steadier.frames_lost and light.unexplained > 0.5):
+            covered = steadier.to_scene(np.ones_like(image[..., 0]), np.zeros_like(image[..., 0]))
+            views.append(
+                _View(sample, steadier.homography, light, light.remove(steady), covered > 0)
+            )
+    return views
+
+
+def _settle(
+    views: list[_View], images: Pixels, votes: Floats, model: ChangeModel, threads: int
+) -> tuple[Pixels, Mask, Mask]:
+    """The small plate, and where each view has a figure or finds one in it. Relights `images`."""
+    plate, figures = weighted_median(images, votes), np.zeros(votes.shape, bool)
+    standing = np.ones(votes.shape, np.float32)
+
+    def examine(index: int) -> Pixels:
+        view = views[index]
+        shot = to_scene(view.sample.image, view.homography, plate)
+        view.light.fit(shot, plate, figures[index] | ~view.covered)
+        images[index] = cv2.copyTo(
+            view.light.remove(shot), view.covered.view(np.uint8), plate.copy()
+        )
+        return _compare(images[index], plate, spread, figures[index], model)
+
+    for _ in range(_ROUNDS):
+        spread = _spread(images, plate, votes * ~figures)
+        chances = np.stack(list(map_ahead(examine, range(len(views)), threads)))
+        figures = chances[:, 0] > 127
+        _weigh(chances, votes, standing)
+        plate, before = weighted_median(images, votes * standing), plate
+        if np.count_nonzero(measure(plate, before)[0] > 15 + 3 * spread) < spread.size / 4000:
+            break
+    return plate, figures | (standing < 0.02), chances[:, 1] > 127
+
+
+def _compare(
+    image: Pixels, plate: Pixels, spread: Floats, figures: Mask, model: ChangeModel
+) -> Pixels:
+    """The chances of a figure in the image and in the plate, with a margin."""
+    still = np.zeros_like(spread)
+    windows = find_windows(measure(image, plate)[0], spread, figures)
+    chances = model.compare(Cues(image, plate, spread, still), windows)
+    # The network also calls a stale patch a ghost. Only a figure is one with the sides swapped.
+    haunted = [one for one in windows if one.of(chances[1]).max() > 100]
+    np.minimum(
+        chances[1], model.compare(Cues(plate, image, spread, still), haunted)[0], out=chances[1]
+    )
+    return np.stack([cv2.dilate(plane, _MARGIN) for plane in chances])
+
+
+def _weigh(chances: Pixels, votes: Floats, standing: Floats) -> None:
+    """Update how far each view is believed to show the scene at each pixel.
+
+    A view that finds a ghost in the plate speaks against the views that find no change there.
+    """
+    in_frame, in_plate = (chances[:, side] * np.float32(1 / 255) for side in (0, 1))
+    accusing, defending = in_plate * (1 - in_frame), in_frame * (1 - in_plate)
+    against, behind = ((votes * side**2).sum(0) for side in (accusing, defending))
+    haunted = cv2.blur(against, (5, 5)) > 0.5 + cv2.blur(behind, (5, 5)) * 0.5
+    standing *= np.where(haunted, accusing**3, (1 - in_frame) ** 2) + np.float32(1e-3)
+    standing /= standing.max(0)
+    np.sqrt(standing, standing, where=~haunted & (standing > 0.02))
+
+
+def _spread(images: Pixels, plate: Pixels, votes: Floats) -> Floats:
+    """The typical miss: a median, since not every figure is known."""
+    misses = np.stack([measure(image, plate)[0] for image in images])
+    typical = weighted_median(misses[..., None], votes)[..., 0].astype(np.float32)
+    return np.minimum(
+        1.2 * cv2.blur(typical, (3, 3)) + FIRST_SPREAD / np.sqrt(len(images), dtype=np.float32), 60
+    )
+
+
+def _never_seen(plate: Pixels, figures: Mask, ghosts: Mask, votes: Floats) -> Mask:
+    """Where every view has a figure, and any person in the plate who was seen to move."""
+    hidden, haunted = ((votes * one).sum(0) / votes.sum(0) for one in (figures, ghosts))
+    chance = PersonModel().probability(plate)
+    count, people = cv2.connectedComponents((chance > 0.5).view(np.uint8))
+    area, sureness, stirring = (
+        np.bincount(people.ravel(), one) for one in (None, chance.ravel(), haunted.ravel())
+    )
+    stayed = (np.arange(count) > 0) & (sureness > 0.85 * area) & (stirring > 0.002 * area)
+    return drop_specks(
+        (hidden > _NEARLY_ALWAYS) & (haunted > 0.1) | stayed.take(people), chance.size / 1000
+    )
+
+
+def _without_people(
+    images: Pixels, figures: Mask, unseen: Mask, votes: Floats, threads: int
+) -> tuple[Pixels, Mask, Mask]:
+    """The plate, the figures and what is unseen, once the person model has seen every view."""
+    chances = map_ahead(PersonModel().probability, images, threads)
+    people = np.stack([grow(parts_touching(chance > 0.3, unseen), 3) for chance in chances])
+    hidden = figures | people
+    never = (votes * hidden).sum(0) > _NEARLY_ALWAYS * votes.sum(0)
+    # A frame in which the model misses someone must not pass for a view of the scene.
+    unseen = unseen | parts_touching(never, unseen)
+    return weighted_median(images, np.where(hidden, votes / 1000, votes)), hidden, unseen
+
+
+def _share_explained(
+    view: _View, image: Pixels, plate: Pixels, figure: Mask, spread: Floats
+) -> float:
+    alike = view.covered & (measure(image, plate)[0] < 12 + 3 * np.minimum(spread, 6))
+    # A frame that is mostly figure is more likely out of place.
+    return min(1, float((alike & ~figure).mean()) / max(1 - float(figure.mean()), 0.5))
+
+
+def _average(
+    frames: Iterable[Pixels], views: list[_View], weights: list[Floats], rough: Pixels
+) -> Pixels:
+    """The weighted mean of the views at full size."""
+    ratio = working_ratio(rough.shape)
+    total, amount = rough * np.float32(1e-9), np.full(rough.shape[:2], 1e-9, np.float32)
+    wanted = {
+        view.sample.index: (view, weight) for view, weight in zip(views, weights, strict=True)
+    }
+    again = enumerate(frames) if ratio > 1 else ((v.sample.index, v.sample.image) for v in views)
+    for index, frame in again:
+        if index in wanted:
+            view, weight = wanted.pop(index)
+            to_plate = None if view.homography is None else at_scale(view.homography, ratio)
+            steady = view.light.remove(to_scene(as_frame(frame, "each frame"), to_plate, rough))
+            _accumulate(steady, np.ascontiguousarray(enlarge(weight, rough.shape)), total, amount)
+        if not wanted:
+            break
+    total /= amount[..., None]
+    return cv2.convertScaleAbs(total)
+
+
+@kernel
+def _accumulate(image: Pixels, weights: Floats, total: Floats, amount: Floats) -> None:
+    for y in range(len(image)):
+        for x in range(image.shape[1]):
+            amount[y, x] += weights[y, x]
+            for c in range(3):
+                total[y, x, c] += weights[y, x] * np.float32(image[y, x, c])

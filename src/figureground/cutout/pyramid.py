@@ -1,0 +1,86 @@
+"""Coarse to fine: cut a small copy, then cut again in a band at each larger size.
+
+The banded cuts follow Lombaert et al. (2005).
+"""
+
+from functools import cached_property
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from figureground._core.errors import UsageError
+from figureground._core.types import Box, Mask, Pixels
+from figureground.cutout.graph import PixelGraph, contrast_scale
+from figureground.cutout.labels import FOREGROUND, is_object, relabel, shrink_labels
+from figureground.cutout.solver import Models, Solver
+from figureground.vision.resample import shrink
+from figureground.vision.shapes import grow
+
+_COARSE_PIXELS = 8000
+_MARGIN = 0.15  # of the box's side; the background farther off says little of what is in the box
+_MOST_EXACT_PIXELS = 40_000_000  # each takes about 150 bytes
+_RATIOS = sorted(2**twos * 3**threes for twos in range(8) for threes in range(5))
+_COARSE_GAMMA, _BAND_GAMMA, _PAPER_GAMMA = 12, 25, 50
+
+
+class Pyramid:
+    """The surroundings of a box at each size, with the solvers that work on them.
+
+    Attributes
+    ----------
+    crop
+        Those surroundings, as slices of the image.
+    ratio
+        How many times the coarse solver's copy is shrunk.
+    """
+
+    def __init__(self, image: Pixels, box: Box) -> None:
+        x, y, width, height = self.box = box
+        margin, wanted = (
+            int(_MARGIN * np.sqrt(width * height)) + 2,
+            np.sqrt(width * height / _COARSE_PIXELS),
+        )
+        # A sliver of a box keeps a few pixels across.
+        wanted = min(wanted, min(width, height) / 8)
+        self.ratio = min(_RATIOS, key=lambda ratio: abs(np.log(ratio / wanted)))
+        self._left, self._top = max(x - margin, 0), max(y - margin, 0)
+        self.crop = np.s_[self._top : y + height + margin, self._left : x + width + margin]
+        ratios, full = [self.ratio], np.ascontiguousarray(image[self.crop])
+        while ratios[-1] > 1:
+            ratios.append(ratios[-1] // (2 if ratios[-1] % 3 else 3))
+        self._images = {1: full}
+        for finer, ratio in pairwise(reversed(ratios)):
+            self._images[ratio] = shrink(self._images[finer], ratio // finer)
+        self._ratios = ratios
+        self.coarse = Solver(self._images[self.ratio], self._inside(self.ratio), _COARSE_GAMMA)
+
+    @cached_property
+    def exact(self) -> Solver:
+        """The solver at full size."""
+        if self.box[2] * self.box[3] > _MOST_EXACT_PIXELS:
+            raise UsageError("an exact cut is limited to a box of 40 megapixels; leave it out.")
+        return Solver(self._images[1], self._inside(1), _PAPER_GAMMA)
+
+    def coarse_labels(self, labels: Pixels) -> Pixels:
+        """The labels of the whole image, as the coarse solver takes them."""
+        return np.ascontiguousarray(
+            shrink_labels(labels[self.crop], self.ratio)[self.coarse.inside]
+        )
+
+    def refine(self, mask: Mask, labels: Pixels, models: Models) -> Mask:
+        """The coarse solver's `mask` at full size, over `crop`."""
+        for above, ratio in pairwise(self._ratios):
+            image, step = self._images[ratio], above // ratio
+            known = shrink_labels(labels[self.crop], ratio)
+            enlarged = cv2.resize(255 * mask.view(np.uint8), None, fx=step, fy=step)
+            mask = is_object(relabel(known, enlarged[: len(image), : image.shape[1]] > 127))
+            band = (grow(mask, 2 * step) ^ grow(mask, -2 * step)) & (known > FOREGROUND)
+            graph = PixelGraph(image, band, mask, _BAND_GAMMA, contrast_scale(image))
+            mask.ravel()[graph.places] = graph.cut(models.preference(graph.colours))
+        return mask
+
+    def _inside(self, ratio: int) -> tuple[slice, slice]:
+        x, y, width, height = self.box
+        x, y = x - self._left, y - self._top
+        return np.s_[y // ratio : -(-(y + height) // ratio), x // ratio : -(-(x + width) // ratio)]

@@ -1,0 +1,146 @@
+"""A soft edge for a hard mask: closed-form matting (Levin et al., 2008) in a band."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from figureground._core.checks import as_frame, as_mask
+from figureground._core.jit import kernel
+from figureground._core.types import Floats, Mask, Pixels
+from figureground.vision.resample import shrink
+from figureground.vision.shapes import grow
+
+_WORKING_PIXELS = 1_200_000
+_INWARD, _OUTWARD = 0.008, 0.02  # of the object's size; hair reaches out of a mask, not into it
+_SMOOTHNESS = 1e-5  # the paper's epsilon
+_LOYALTY = 1e-3  # to the first guess, which decides where colour does not
+_STEPS = 60
+
+
+def soften(image: Pixels, mask: Mask, *, sure: Mask | None = None) -> Pixels:
+    """RGBA uint8 (H, W, 4) of the object in `mask`, with soft alpha along its outline.
+
+    The colour is the object's own, with the background taken out. Where `sure` is true, alpha
+    stays as `mask` has it.
+    """
+    image = as_frame(image, "image")
+    mask = as_mask(mask, image.shape[:2], "mask")
+    rgba, size = np.zeros((*mask.shape, 4), np.uint8), np.sqrt(np.count_nonzero(mask))
+    if not mask.any():
+        return rgba
+    x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
+    room = round(4 * _OUTWARD * size) + 8
+    crop = np.s_[max(y - room, 0) : y + height + room, max(x - room, 0) : x + width + room]
+    image, mask = np.ascontiguousarray(image[crop]), np.ascontiguousarray(mask[crop])
+    ratio = int(np.ceil(np.sqrt(mask.size / _WORKING_PIXELS)))
+    small, rough = shrink(image, ratio), np.ascontiguousarray(mask[::ratio, ::ratio])
+    core = grow(rough, -1 - round(_INWARD * size / ratio))
+    reach = grow(rough, 2 + round(_OUTWARD * size / ratio))
+    # A thin part has no core, and would vanish without one.
+    core |= rough & ~grow(core, 2 + round(2 * _INWARD * size / ratio)) & grow(rough, -1)
+    alpha = _solve(small, rough.astype(np.float32), reach & ~core, _STEPS)
+    apart = _spread(small, alpha > 0.97) - _spread(small, alpha < 0.03)
+    if ratio > 1:
+        alpha = cv2.resize(alpha, None, fx=ratio, fy=ratio)[: len(mask), : mask.shape[1]].copy()
+        alpha = _solve(image, alpha, (alpha > 0.02) & (alpha < 0.98), _STEPS // 5)
+    if sure is not None:
+        np.copyto(alpha, mask, where=as_mask(sure, rgba.shape[:2], "sure")[crop])
+    levels = cv2.convertScaleAbs(alpha, alpha=255)
+    result = cv2.merge([cv2.copyTo(image, levels), levels])
+    # The matting equation solved for F: F = I + (1 - alpha)(F - B).
+    y, x = np.nonzero((levels > 0) & (levels < 255))
+    own = image[y, x] + (1 - alpha[y, x, None]) * apart[y // ratio, x // ratio]
+    result[y, x, :3] = np.clip(own + 0.5, 0, 255)
+    rgba[crop] = result
+    return rgba
+
+
+def _solve(image: Pixels, guess: Floats, open_: Mask, steps: int) -> Floats:
+    """Minimise the matting Laplacian over the open pixels, by conjugate gradients."""
+    windows = grow(open_, 1)
+    windows[[0, -1]] = windows[:, [0, -1]] = False
+    centres, places = np.flatnonzero(windows), np.flatnonzero(open_)
+    whitened, width = _whiten(image.reshape(-1, 3), centres, guess.shape[1]), guess.shape[1]
+    alpha, trial, sums = guess.copy(), *np.zeros((2, guess.size), np.float32)
+
+    def laplacian(values: Floats) -> Floats:
+        sums[places] = 0
+        _laplacian(whitened, centres, width, values, sums)
+        return sums[places]
+
+    change, direction = np.zeros(len(places), np.float32), -laplacian(guess.ravel())
+    residual = direction.copy()
+    for _ in range(steps):
+        if (length := residual @ residual) < 1e-8:
+            break
+        trial[places] = direction
+        bent = laplacian(trial) + np.float32(_LOYALTY) * direction
+        stride = length / (direction @ bent)
+        change += stride * direction
+        residual -= stride * bent
+        direction *= (residual @ residual) / length
+        direction += residual
+    # The slight stretch clears the haze that noise leaves.
+    alpha.ravel()[places] = np.clip(1.06 * (alpha.ravel()[places] + change) - 0.03, 0, 1)
+    return alpha
+
+
+@kernel
+def _whiten(pixels: Pixels, centres: NDArray[np.int64], width: int) -> Floats:
+    """For each 3x3 window, its colours less their mean, made orthonormal under the damping."""
+    whitened = np.empty((len(centres), 3, 9), np.float32)
+    columns = np.empty((3, 12))
+    for window, centre in enumerate(centres):
+        for c in range(3):
+            column = columns[c]
+            for i in range(9):
+                column[i] = pixels[centre + (i // 3 - 1) * width + i % 3 - 1, c] / 255
+            mean = column[:9].mean()
+            for i in range(12):
+                column[i] = column[i] - mean if i < 9 else np.sqrt(9 * _SMOOTHNESS) * (i == 9 + c)
+            for other in range(c + 1):
+                overlap = 0.0
+                for i in range(12):
+                    overlap += column[i] * columns[other, i]
+                for i in range(12):
+                    column[i] = (
+                        column[i] - overlap * columns[other, i]
+                        if other < c
+                        else column[i] / np.sqrt(overlap)
+                    )
+            for i in range(9):
+                whitened[window, c, i] = column[i]
+    return whitened
+
+
+@kernel
+def _laplacian(
+    whitened: Floats, centres: NDArray[np.int64], width: int, values: Floats, sums: Floats
+) -> None:
+    """Add to `sums` what is left of `values` in each window after its best fit by colour."""
+    for window, centre in enumerate(centres):
+        mean = first = second = third = np.float32(0)
+        for i in range(9):
+            value = values[np.uint64(centre + (i // 3 - 1) * width + i % 3 - 1)]
+            mean += value * np.float32(1 / 9)
+            first += value * whitened[window, 0, i]
+            second += value * whitened[window, 1, i]
+            third += value * whitened[window, 2, i]
+        for i in range(9):
+            place = np.uint64(centre + (i // 3 - 1) * width + i % 3 - 1)
+            fit = first * whitened[window, 0, i] + second * whitened[window, 1, i]
+            sums[place] += values[place] - mean - fit - third * whitened[window, 2, i]
+
+
+def _spread(image: Pixels, known: Mask) -> Floats:
+    """The colour of the nearest known pixels, everywhere."""
+    levels = [
+        cv2.copyTo(cv2.cvtColor(image, cv2.COLOR_RGB2RGBA), known.view(np.uint8)).astype(np.float32)
+    ]
+    while min(levels[-1].shape[:2]) > 2:
+        levels.append(cv2.pyrDown(levels[-1]))
+    filled = levels.pop()
+    while levels:
+        finer = levels.pop()
+        filled = cv2.scaleAdd(cv2.pyrUp(filled, dstsize=finer.shape[1::-1]), 0.05, finer)
+    return filled[..., :3] * (255 / (filled[..., 3:] + np.float32(1e-30)))

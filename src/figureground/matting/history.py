@@ -1,0 +1,44 @@
+"""What earlier frames add: the motion cue, and steadiness where nothing moves."""
+
+import cv2
+import numpy as np
+
+from figureground._core.types import Floats, Pixels
+
+_STILL = 5.0  # levels of local change beyond which nothing is carried over
+_CARRIED = 0.65
+
+
+class History:
+    """The last three small frames in gray, newest first."""
+
+    def __init__(self) -> None:
+        self._grays: list[Pixels] = []
+        self._steadied: dict[str, Floats] = {}
+
+    def add(self, small: Pixels) -> None:
+        """Move on to the next frame."""
+        gray = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
+        self._grays = [gray, *(self._grays or [gray, gray])[:2]]
+        change = cv2.dilate(
+            cv2.blur(cv2.absdiff(*self._grays[:2]), (3, 3)), np.ones((5, 5), np.uint8)
+        )
+        self._carried = cv2.LUT(change, _CARRIED_BY_CHANGE)
+
+    def motion(self) -> list[Floats]:
+        """Each of the two earlier frames less this one, in 0..1."""
+        now, *earlier = self._grays
+        return [
+            cv2.addWeighted(one, 1 / 255, now, -1 / 255, 0, dtype=cv2.CV_32F) for one in earlier
+        ]
+
+    def steady(self, name: str, plane: Floats) -> Floats:
+        """`plane` blended with the last of its name where nothing moved, so with no trail."""
+        last = self._steadied.get(name, plane)
+        # A large change in a still picture is a correction, not flicker.
+        carried = self._carried * (1 - np.abs(last - plane))
+        self._steadied[name] = plane + carried * (last - plane)
+        return self._steadied[name]
+
+
+_CARRIED_BY_CHANGE = (_CARRIED * np.clip(1.25 - np.arange(256) / _STILL, 0, 1)).astype(np.float32)

@@ -1,0 +1,1 @@
+"""The local page on which photos are cut and clips are matted."""

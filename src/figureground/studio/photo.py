@@ -1,0 +1,44 @@
+"""The photo on the studio's table, and its cut."""
+
+import threading
+
+import cv2
+
+from figureground._core.types import Mask, PathLike, Pixels
+from figureground.cutout import GrabCut
+from figureground.media import read_image
+from figureground.workflows.cut import cut_out, present
+from figureground.workflows.stroke_files import parse_drawing
+
+
+class Photo:
+    """The page sends its whole drawing each time; only what has changed is cut again."""
+
+    def __init__(self, path: PathLike) -> None:
+        self._rgba = read_image(path, alpha=True)
+        self.pixels = cv2.cvtColor(self._rgba, cv2.COLOR_RGBA2RGB)
+        self._lock, self._box = threading.Lock(), list[float]()
+        self._grab: GrabCut | None = None
+
+    def mask(self, drawing: bytes) -> Mask:
+        """The object that a drawing in JSON marks."""
+        with self._lock:
+            return self._follow(drawing).mask
+
+    def result(
+        self, drawing: bytes, soft: bool, background: str | None, alpha_only: bool
+    ) -> Pixels:
+        """What `figureground cut` would write."""
+        with self._lock:
+            found = cut_out(self.pixels, self._follow(drawing), soft)
+        return present(self._rgba, found, background, alpha_only)
+
+    def _follow(self, drawing: bytes) -> GrabCut:
+        box, strokes = parse_drawing(drawing, self.pixels.shape[1], len(self.pixels))
+        if self._grab is None or (box or []) != self._box:
+            self._grab, self._box = GrabCut(self.pixels, box=box), box or []
+        while (done := self._grab.strokes) != strokes[: len(done)]:
+            self._grab.undo()
+        for stroke in strokes[len(done) :]:
+            self._grab.add(stroke)
+        return self._grab

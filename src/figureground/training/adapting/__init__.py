@@ -1,0 +1,1 @@
+"""The self-supervised stage: adapting a matting model to unlabelled footage."""

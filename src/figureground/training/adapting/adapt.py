@@ -1,0 +1,137 @@
+"""From unlabelled footage to a model that suits it, with proof that it does."""
+
+import copy
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from figureground._core.errors import InputError, UsageError
+from figureground._core.threads import opencv_threads, thread_budget
+from figureground._core.types import PathLike
+from figureground.matting.model import SHIPPED_MODEL
+from figureground.media import Excerpt, open_clip
+from figureground.training.adapting.lessons import (
+    ALPHA,
+    CUES,
+    IMAGE,
+    PERSON,
+    WEIGHT,
+    Lesson,
+    Source,
+    practice,
+    take_lessons,
+)
+from figureground.training.adapting.student import square_side, teach
+from figureground.training.matting.network import CoarseNetwork
+from figureground.training.matting.recipe import export_model, load_network
+from figureground.training.run import torch_device
+from figureground.training.sheets import write_sheet
+from figureground.workflows.matte import load_model, load_people
+from figureground.workflows.plates import find_plate, matter_for
+from figureground.workflows.targets import Target, check_all
+
+_FRAMES = 120  # in all; each takes up to 4 MB
+_HELD_OUT_EVERY = 5
+_CHECKS = 160
+_RATE, _FRESH_RATE = 1e-4, 2e-3
+
+
+@dataclass(frozen=True)
+class Adaptation:
+    """The model, the picture of before and after, and mean alpha errors on held-out frames."""
+
+    output: Path
+    picture: Path
+    before: float
+    after: float
+
+
+def adapt(
+    sources: PathLike | Sequence[PathLike],
+    output: PathLike,
+    *,
+    plate: PathLike | None = None,
+    model: PathLike | None = None,
+    afresh: bool = False,
+    steps: int = 1000,
+    seed: int = 0,
+    start: float = 0,
+    end: float | None = None,
+    device: str = "cpu",
+    threads: int | None = None,
+    overwrite: bool = False,
+    progress: Callable[[int], None] = lambda step: None,
+) -> Adaptation:
+    """Adapt a matting model to clips of people, and write it if it has become better.
+
+    `model`, by default the shipped one, is the teacher, and the student's start unless `afresh`.
+    A picture of held-out frames goes beside the model: frame, matte before, matte after.
+
+    Raises
+    ------
+    InputError
+        If the footage shows nobody, or the student is no better. Only the picture is written then.
+    """
+    paths = [Path(sources)] if isinstance(sources, str | Path) else [*map(Path, sources)]  # type: ignore[arg-type]
+    threads, place = thread_budget(threads), torch_device(device)
+    target = Target.file(paths[0], output, [".npz"])
+    picture = Target(target.path.with_name(target.path.name + ".png"), None)
+    plates = [Path(plate) if plate else find_plate(path) for path in paths]
+    check_all([target, picture], [*paths, *filter(None, plates)], overwrite)
+    if steps < 1:
+        raise UsageError(f"steps must be 1 or more, not {steps}.")
+    teacher, people = load_model(model, "cpu", threads), load_people(None, "cpu", threads)
+    lessons = []
+    with opencv_threads(1):
+        for path, known in zip(paths, plates, strict=True):
+            excerpt = Excerpt(open_clip(path), start, end, max(5, _FRAMES // len(paths)))
+            matter = matter_for(excerpt, known, threads, model=teacher, people=people)
+            lessons += take_lessons(Source(excerpt, matter), teacher, people)
+        if sum((one[PERSON] > 0.5).mean() > 0.002 for one in lessons) < 2 * _HELD_OUT_EVERY:
+            raise InputError(
+                f"{paths[0]}: shows a person in too few frames to learn from; add footage."
+            )
+        held = lessons[_HELD_OUT_EVERY // 2 :: _HELD_OUT_EVERY]
+        del lessons[_HELD_OUT_EVERY // 2 :: _HELD_OUT_EVERY]
+
+        torch.manual_seed(seed)
+        torch.set_num_threads(threads)
+        network = load_network(Path(model or SHIPPED_MODEL))
+        original = network.coarse
+        student = CoarseNetwork() if afresh else copy.deepcopy(original)
+        student.to(place, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        teach(student, lessons, steps, _FRESH_RATE if afresh else _RATE, seed, progress)
+        network.coarse = student.cpu().eval()
+        before, after = _compare([original, student], held, picture.path)
+    if not after < before:
+        raise InputError(
+            f"{target.path}: was not written, since adapting did not help (error {before:.5f} "
+            f"before, {after:.5f} after; see {picture.path}). Keep the present model, or try "
+            "more --steps."
+        )
+    export_model(
+        network,
+        target.path,
+        {"adapted_steps": steps, "afresh": afresh, "seed": seed, "before": before, "after": after},
+    )
+    return Adaptation(target.path, picture.path, before, after)
+
+
+@torch.no_grad()
+def _compare(networks: list[CoarseNetwork], held: list[Lesson], picture: Path) -> list[float]:
+    """Each network's error on people pasted into held-out frames, whose alpha is thus known."""
+    rng, size = np.random.default_rng(0), square_side(held)
+    errors = torch.zeros(len(networks))
+    for _ in range(_CHECKS):
+        square = torch.from_numpy(practice(held, size, rng, pasted=True))
+        for index, network in enumerate(networks):
+            found = network(square[None, CUES])[0].sigmoid()[0, 0]
+            errors[index] += (square[WEIGHT] * (found - square[ALPHA]).abs()).mean() / _CHECKS
+    alike = [one for one in held if one.shape == held[0].shape]
+    shown = torch.from_numpy(np.stack(alike[:: -(-len(alike) // 4)])).float()
+    rows = [shown[:, IMAGE], *(network(shown[:, CUES])[0].sigmoid() for network in networks)]
+    write_sheet(picture, [row.permute(0, 2, 3, 1) for row in rows])
+    return errors.tolist()

@@ -1,0 +1,85 @@
+"""Frames of the user's footage with the teacher's matte, and composites made of them."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from figureground._core.types import Floats, Pixels
+from figureground.matting import Matter, MattingModel
+from figureground.matting.model import STALE, STRIDE
+from figureground.vision import PersonModel
+from figureground.vision.shapes import grow, parts_touching
+
+_NEAR_A_PERSON = 8  # pixels
+
+# The planes of a lesson follow the network's cues.
+IMAGE, PERSON, TRUST, MOTION = slice(0, 3), 7, 8, slice(9, 11)
+CUES, ALPHA, WEIGHT, FRONT = slice(0, 11), 11, 12, slice(13, 16)
+
+
+Lesson = NDArray[np.float16]
+
+
+class Source(NamedTuple):
+    """Some frames of one clip, and a `Matter` that is locked on to its plate."""
+
+    frames: Iterable[Pixels]
+    matter: Matter
+
+
+def take_lessons(source: Source, teacher: MattingModel, people: PersonModel) -> list[Lesson]:
+    """For each frame, float16 (16, H, W): the cues, alpha, how far to believe it, and colour.
+
+    The person model corrects the teacher. What stands apart from every person is background, and
+    the sure middle of a person is solid. What a person holds or touches is left as it is.
+    """
+    lessons = []
+    for frame in source.frames:
+        source.matter.sketch(frame)
+        cues = source.matter.cues()
+        height, width = (side // STRIDE * STRIDE for side in cues.shape[1:])
+        if not (height and width):
+            continue
+        cues = np.ascontiguousarray(cues[:, :height, :width])
+        # The frames are far apart, so they say nothing of motion.
+        cues[MOTION], cues[TRUST] = 0, max(cues[TRUST].max(), STALE)
+        cues[PERSON] = person = people.probability(
+            cv2.convertScaleAbs(cv2.merge(list(cues[IMAGE])), alpha=255)
+        )
+        alpha, colours = teacher.estimate(cues)
+        near = grow(person > 0.3, _NEAR_A_PERSON)
+        held = grow(parts_touching(alpha > 0.2, person > 0.5), 3)
+        alpha = np.maximum(alpha * held, grow(person > 0.97, -_NEAR_A_PERSON))
+        weight = 1 - 0.98 * (held & ~near)
+        lessons.append(np.concatenate([cues, [alpha, weight], colours[:3]], dtype=np.float16))
+    return lessons
+
+
+def practice(lessons: list[Lesson], size: int, rng: np.random.Generator, *, pasted: bool) -> Floats:
+    """A float32 square of a lesson. If `pasted`, a person from another lesson stands in front.
+
+    A pasted person's alpha is exact, and puts them beside each flaw of the scene in turn.
+    """
+    square = _square(lessons, size, rng, on_subject=not pasted and rng.random() < 0.4)
+    if pasted:
+        other = _square(lessons, size, rng, on_subject=True)
+        alpha = other[ALPHA] * cv2.blur((other[WEIGHT] > 0.5).astype(np.float32), (3, 3))
+        for part in IMAGE, FRONT:
+            square[part] += alpha * (other[FRONT] - square[part])
+        square[PERSON] = np.maximum(square[PERSON], other[PERSON])
+        for plane in ALPHA, WEIGHT:
+            square[plane] += alpha * (1 - square[plane])
+    return square
+
+
+def _square(lessons: list[Lesson], size: int, rng: np.random.Generator, on_subject: bool) -> Floats:
+    lesson = lessons[rng.integers(len(lessons))]
+    middle = rng.random(2) * lesson.shape[1:]
+    if on_subject and len(solid := np.argwhere(lesson[PERSON, ::4, ::4] > 0.5)):
+        middle = 4 * rng.choice(solid) + rng.uniform(-0.4, 0.4, 2) * size
+    top, left = np.clip(middle - size / 2, 0, np.subtract(lesson.shape[1:], size)).astype(int)
+    square = lesson[:, top : top + size, left : left + size].astype(np.float32)
+    return square[..., ::-1].copy() if on_subject and rng.random() < 0.5 else square

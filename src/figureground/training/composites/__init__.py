@@ -1,0 +1,1 @@
+"""Generated examples: cut-outs over photos, with known alpha."""

@@ -1,0 +1,74 @@
+"""The coarse network's cues for a composite, with the flaws that each has in real footage."""
+
+import cv2
+import numpy as np
+
+from figureground._core.types import Floats
+from figureground.matting.model import FRESH, STALE
+from figureground.training.composites.canvas import Canvas, Layer, blur, grid
+from figureground.training.composites.subjects import displace
+from figureground.training.matting.examples import Composite
+from figureground.vision.resample import shrink
+
+
+def make_cues(canvas: Canvas, composite: Composite) -> Floats:
+    """(H, W, CUES) at 1 / `canvas.zoom` of the composite's size; see `MattingModel.estimate`."""
+    ratio = canvas.zoom
+    small = Canvas(canvas.library, canvas.size // ratio, 1, canvas.rng)
+    frame, plate = (shrink(image, ratio) * np.float32(1 / 255) for image in composite[:2])
+    alpha, light, behind, people = (
+        cv2.resize(part, small.shape, interpolation=cv2.INTER_AREA)
+        for part in (
+            composite.alpha,
+            _gray(composite.light),
+            _gray(composite.behind),
+            composite.people,
+        )
+    )
+    covered = np.ascontiguousarray(composite.covered[::ratio, ::ratio])
+    person = _segment(small, people, composite.needs_people)
+    return cv2.merge([frame, plate, covered, *person, *_motion(small, Layer(light, alpha), behind)])
+
+
+def _gray(image: Floats) -> Floats:
+    return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+
+
+def _segment(canvas: Canvas, people: Floats, needed: bool) -> list[Floats]:
+    """A segmenter's view of the people: a soft, wandering outline, with holes and false finds."""
+    rng = canvas.rng
+    trust = FRESH if needed else canvas.pick([0, STALE, STALE, FRESH, FRESH])
+    if not trust:
+        return [np.zeros_like(people)] * 2
+    if trust == STALE:
+        people = displace(canvas, Layer(people, people), canvas.spread(0.5, 14)).alpha
+    y, x = grid(canvas.size)
+    astray = canvas.field(canvas.pick([5, 8, 12]), 2) * canvas.spread(0.4, 3.5)
+    x, y, softness = x + astray[..., 0], y + astray[..., 1], canvas.spread(1, 5)
+    people = cv2.remap(people, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    wander = (
+        0.6 * canvas.field(canvas.pick([8, 14, 24])) + 0.6 * canvas.field(5) + rng.normal(0, 0.5)
+    )
+    level = blur(people, softness) - 0.5
+    logit = canvas.spread(4, 16) * (level + (0.25 - level**2) * wander * rng.uniform(0.2, 1.1))
+    for sign in 1, -1:
+        if canvas.chance(0.25):
+            slip = np.clip(2 * canvas.field(canvas.pick([4, 7, 11])) - 2.5, 0, 1)
+            # Without a plate, a sure mistake cannot be told from the truth.
+            logit += slip * (sign * rng.uniform(0, 3.5) - logit) if needed else slip * sign * 9
+    return [(1 / (1 + np.exp(-logit))).astype(np.float32), np.full_like(people, trust)]
+
+
+def _motion(canvas: Canvas, subject: Layer, behind: Floats) -> list[Floats]:
+    """The two frames before this one, less this one, in gray; zeros for a photo."""
+    if canvas.chance(0.4):
+        return [np.zeros_like(behind)] * 2
+    pace, noise = canvas.spread(0.1, 8), canvas.spread(0.0005, 0.012)
+    shake = canvas.spread(0.1, 3) if canvas.chance(0.3) else 0
+    now, changes = subject.light + behind * (1 - subject.alpha), []
+    for _ in range(2):
+        subject = displace(canvas, subject, pace)
+        behind = displace(canvas, Layer(behind, behind), shake).light if shake else behind
+        then = subject.light + behind * (1 - subject.alpha)
+        changes.append(then - now + noise * canvas.grain()[..., 0])
+    return changes

@@ -1,0 +1,73 @@
+"""Composites with known alpha, each with a flawed plate."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from figureground._core.types import Floats, Pixels
+from figureground.training.composites.canvas import Canvas, Layer, blur, rgb
+from figureground.training.composites.scenes import (
+    make_room,
+    misalign,
+    reflect,
+    relight,
+    shade,
+    shoot,
+)
+from figureground.training.composites.subjects import displace, make_prop, make_subject
+
+
+class Composite(NamedTuple):
+    """What the camera saw, and the truth behind it."""
+
+    frame: Pixels
+    plate: Pixels
+    covered: Floats  # 1 where the plate shows the scene
+    alpha: Floats
+    light: Floats  # premultiplied foreground
+    behind: Floats  # the background as it is in the frame, with shadows
+    people: Floats  # the alpha of what is a person
+    needs_people: bool  # whether the plate hides so much that only they can be found
+
+
+def make_composite(canvas: Canvas) -> Composite:
+    """One random training example."""
+    scene = make_room(canvas)
+    needs_people = canvas.chance(0.33 if canvas.zoom == 1 else 0.25)
+    if needs_people and canvas.chance(0.3):
+        # Without these, anything that was pasted would be the subject.
+        thing = make_prop(canvas)
+        scene = thing.light + scene * rgb(1 - thing.alpha)
+    subject, people = make_subject(canvas, scene, props=not needs_people)
+    behind = np.clip(reflect(canvas, shade(canvas, scene, subject.alpha), subject), 0, 1)
+    if canvas.zoom == 1 and canvas.chance(0.06):
+        # Only the shadow is in view.
+        subject, people = Layer(0 * subject.light, 0 * subject.alpha), 0 * people
+    plate = relight(canvas, misalign(canvas, scene))
+    if canvas.chance(0.25):
+        sigma = canvas.spread(0.35, 0.6 + 0.4 * canvas.zoom)
+        refocused = canvas.chance(0.4)
+        behind, plate = (blur(behind, sigma), plate) if refocused else (behind, blur(plate, sigma))
+    covered = np.ones(canvas.shape, np.float32)
+    if needs_people:
+        covered = _around_a_stay(canvas, subject) * np.float32(canvas.chance(0.45))
+    elif canvas.chance(0.2 if canvas.zoom == 1 else 0.07):
+        depth = canvas.spread(2, 20) if canvas.chance(0.8) else canvas.spread(20, 70)
+        covered = (canvas.half_plane(depth * canvas.zoom) > 0).astype(np.float32)
+    light = subject.light
+    if canvas.chance(0.06):
+        light, behind, plate = (
+            rgb(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)) for image in (light, behind, plate)
+        )
+    noise = canvas.spread(0.3, 4) if canvas.zoom == 1 else canvas.spread(0.7, 6)
+    frame = shoot(canvas, light + behind * rgb(1 - subject.alpha), noise)
+    plate_shot = shoot(canvas, plate, noise * canvas.rng.uniform(0.4, 1.3))
+    return Composite(frame, plate_shot, covered, subject.alpha, light, behind, people, needs_people)
+
+
+def _around_a_stay(canvas: Canvas, subject: Layer) -> Floats:
+    """What a plate from footage shows, if the subject has only ever shifted about."""
+    usual = displace(canvas, subject, canvas.spread(1, 20) * canvas.zoom).alpha
+    margin = 1 + 2 * round(canvas.spread(1, 12) * canvas.zoom)
+    return (cv2.dilate(usual, np.ones((margin, margin), np.uint8)) < 0.5).astype(np.float32)

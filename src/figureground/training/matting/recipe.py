@@ -1,0 +1,61 @@
+"""The matting networks as a training run sees them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from figureground.matting.model import CUES, FORMAT, STRIDE
+from figureground.matting.tiles import BLOCKS, FEATURES
+from figureground.training.export import export_graph
+from figureground.training.importing import import_graph, unfold_norms
+from figureground.training.matting.batches import Batch, Batches
+from figureground.training.matting.losses import coarse_loss, refiner_loss
+from figureground.training.matting.network import CoarseNetwork, MattingNetwork
+from figureground.training.matting.validation import validate
+from figureground.training.run import Recipe
+
+
+class _WithAlpha(nn.Module):
+    def __init__(self, coarse: CoarseNetwork) -> None:
+        super().__init__()
+        self.coarse = coarse
+
+    def forward(self, cues: Tensor) -> tuple[Tensor, Tensor]:
+        logit, colours = self.coarse(cues)
+        return logit.sigmoid(), colours
+
+
+def _loss(network: MattingNetwork, batch: Batch) -> Tensor:
+    coarse = coarse_loss(network.coarse, batch)[0]
+    return coarse + refiner_loss(network.coarse, network.refiner, batch)[0]
+
+
+def export_model(network: MattingNetwork, path: Path, settings: Mapping[str, object]) -> None:
+    """Write both networks, for frames of any size and any number of tiles."""
+    cues, tiles = _examples()
+    coarse = export_graph(_WithAlpha(network.coarse), cues, [2, 3])
+    FORMAT.save(path, [coarse, export_graph(network.refiner, tiles, [0])], settings)
+
+
+def load_network(path: Path) -> MattingNetwork:
+    """The networks of a model file, ready to evaluate."""
+    network = MattingNetwork().eval()
+    parts = network.coarse, network.refiner
+    for part, graph, example in zip(parts, FORMAT.graphs(path), _examples(), strict=True):
+        import_graph(part, graph, example, path)
+    return network
+
+
+def _start_from(path: Path, batches: Batches) -> MattingNetwork:
+    network = load_network(path)
+    unfold_norms(network, lambda: [_loss(network, batches[step]) for step in range(8)])
+    return network.train()
+
+
+def _examples() -> tuple[Tensor, Tensor]:
+    return torch.rand(1, CUES, 4 * STRIDE, 6 * STRIDE), torch.rand(3, 4 * FEATURES, BLOCKS, BLOCKS)
+
+
+RECIPE = Recipe(MattingNetwork, Batches, _loss, validate, export_model, _start_from)

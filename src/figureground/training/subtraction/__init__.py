@@ -1,0 +1,1 @@
+"""Training the network that compares a frame with a background model."""

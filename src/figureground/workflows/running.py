@@ -1,0 +1,60 @@
+"""Writing a job's frames, with progress, and keeping them if the footage ends early."""
+
+import time
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from figureground._core.errors import TruncatedError
+from figureground.media import Excerpt, Frame
+from figureground.workflows.targets import Target
+
+Progress = Callable[[int, float | None], None]
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a job wrote: the file or folder, its frames, and the seconds that it took."""
+
+    output: Path
+    frames: int
+    seconds: float
+
+
+def queue_depth(threads: int) -> int:
+    """Frames that may wait between one stage and the next."""
+    return 2 if threads > 1 else 0
+
+
+def write_frames(
+    target: Target,
+    frames: Generator[Frame],
+    excerpt: Excerpt,
+    threads: int,
+    progress: Progress | None,
+    began: float,
+    finish: Callable[[], None] = lambda: None,
+) -> Report:
+    """Write `frames`, which stem from `excerpt`, then call `finish`. `began` is a perf_counter."""
+    count, cut_short = 0, None
+
+    def counted() -> Iterator[Frame]:
+        nonlocal count, cut_short
+        try:
+            for frame in frames:
+                yield frame
+                count += 1
+                if progress:
+                    progress(count, excerpt.share_done(frame))
+        except TruncatedError as error:
+            cut_short = error
+        if not count:
+            raise excerpt.emptiness()
+
+    with closing(frames):
+        target.write(counted(), excerpt.clip, all_sound=excerpt.end is None, threads=threads)
+    finish()
+    if cut_short:
+        raise TruncatedError(f"{cut_short} The {count} frames that it had are in {target.path}.")
+    return Report(target.path, count, time.perf_counter() - began)

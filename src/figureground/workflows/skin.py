@@ -1,0 +1,94 @@
+"""A signer's hands and face, or the skin in a photo."""
+
+import time
+from collections.abc import Callable, Generator
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from figureground._core.errors import InputError, UsageError
+from figureground._core.threads import opencv_threads, run_ahead, thread_budget
+from figureground._core.types import Mask, PathLike, Pixels
+from figureground.background import Limbs, LimbTracker, SignerSubtractor, skin_mask
+from figureground.background.signers import Method
+from figureground.background.skin import has_colour
+from figureground.media import Excerpt, Frame, open_clip
+from figureground.workflows.running import Progress, Report, queue_depth, write_frames
+from figureground.workflows.tables import TABLE_SUFFIXES, open_table
+from figureground.workflows.targets import Target, check_all
+
+_COLUMNS = ["frame", "seconds", *(f"{part}_{axis}" for part in Limbs._fields for axis in "xy")]
+
+
+def skin(
+    source: PathLike,
+    output: PathLike,
+    *,
+    method: Method = "reference",
+    skin_only: bool = False,
+    tracks: PathLike | None = None,
+    start: float = 0,
+    end: float | None = None,
+    format: str | None = None,
+    fps: float = 25,
+    overwrite: bool = False,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Report:
+    """Write masks of a signer's skin in a video or a folder of frames, or of all skin in a photo.
+
+    The options not listed here, and the errors, are those of `figureground.matte`.
+
+    Parameters
+    ----------
+    method
+        "reference" or "mixture"; see `figureground.background.SignerSubtractor`.
+    skin_only
+        Write the footage with all else black, instead of masks.
+    tracks
+        A .csv or .json file, or a folder, for the place of the head and each hand in each frame.
+    """
+    began, source, threads = time.perf_counter(), Path(source), thread_budget(threads)
+    target = Target.for_masks(source, output, format, in_colour=skin_only)
+    table = None if tracks is None else Target.file(source, tracks, TABLE_SUFFIXES)
+    clip = open_clip(source, fps=fps, threads=threads)
+    excerpt = Excerpt(clip, start, end)
+    check_all([target, table], [source], overwrite)
+    if clip.is_still and table:
+        raise UsageError(f"{source}: is one photo, and --tracks needs a video; leave it out.")
+    with opencv_threads(1), ExitStack() as stack:
+        update, tracker = _prepare(excerpt, method)
+        add = stack.enter_context(open_table(table.path, _COLUMNS)) if table else None
+
+        def results() -> Generator[Frame]:
+            with closing(run_ahead(clip.timed(start, end), queue_depth(threads))) as frames:
+                for number, frame in enumerate(frames, 1):
+                    mask = update(frame.pixels)
+                    if add and tracker:
+                        places = (point or (None, None) for point in tracker.update(mask))
+                        cells = (x if x is None else round(x, 1) for place in places for x in place)
+                        add([number, round(float(frame.time), 6), *cells])
+                    levels = 255 * mask.view(np.uint8)
+                    yield frame._replace(
+                        pixels=cv2.copyTo(frame.pixels, levels) if skin_only else levels
+                    )
+
+        frames = run_ahead(results(), queue_depth(threads))
+        return write_frames(target, frames, excerpt, threads, progress, began, stack.close)
+
+
+def _prepare(
+    excerpt: Excerpt, method: Method
+) -> tuple[Callable[[Pixels], Mask], LimbTracker | None]:
+    clip = excerpt.clip
+    if not clip.is_still:
+        try:
+            subtractor = SignerSubtractor(excerpt, method=method)
+        except InputError as error:
+            raise InputError(f"{clip.path}: {error}") from error
+        return subtractor.update, LimbTracker(subtractor.occupancy)
+    if not has_colour(next(iter(clip))):
+        raise InputError(f"{clip.path}: is gray, and skin is found by colour; use a colour photo.")
+    return skin_mask, None

@@ -1,0 +1,123 @@
+"""Masks of what moves before a fixed camera."""
+
+import time
+from collections.abc import Callable, Generator
+from contextlib import closing
+from dataclasses import fields, replace
+from pathlib import Path
+
+import numpy as np
+
+from figureground._core.errors import UsageError
+from figureground._core.threads import opencv_threads, run_ahead, thread_budget
+from figureground._core.types import Mask, PathLike, Pixels
+from figureground.background import (
+    ChangeModel,
+    Event,
+    EventFinder,
+    MixtureSubtractor,
+    ReferenceSubtractor,
+    Subtractor,
+)
+from figureground.media import Excerpt, Frame, open_clip
+from figureground.workflows.cdnet import frames_of
+from figureground.workflows.overlays import tinted
+from figureground.workflows.plate import estimate
+from figureground.workflows.regions import Region, read_region, region_file
+from figureground.workflows.running import Progress, Report, queue_depth, write_frames
+from figureground.workflows.tables import TABLE_SUFFIXES, open_table, path_cell
+from figureground.workflows.targets import Target, check_all
+
+METHODS = ("auto", "mixture", "reference")
+_PLATE_SECONDS = 120  # the subtractor follows what changes later
+
+
+def subtract(
+    source: PathLike,
+    output: PathLike,
+    *,
+    method: str = "auto",
+    region: Region | None = None,
+    events: PathLike | Callable[[list[Event]], None] | None = None,
+    overlay: bool = False,
+    start: float = 0,
+    end: float | None = None,
+    format: str | None = None,
+    fps: float = 25,
+    overwrite: bool = False,
+    model: PathLike | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Report:
+    """Write a mask of the foreground for each frame of a video or a folder of frames.
+
+    The options not listed here, and the errors, are those of `figureground.matte`.
+
+    Parameters
+    ----------
+    method
+        "auto" estimates a plate and then runs `Subtractor`; "mixture" runs `MixtureSubtractor`;
+        "reference" runs `ReferenceSubtractor`.
+    region
+        A box (x, y, w, h), or an image that is white where masks are wanted.
+    events
+        A .csv or .json file for when and where things moved, or a function that takes the events.
+    overlay
+        Write the footage with its foreground tinted, instead of masks.
+    model
+        A file from ``figureground train subtraction``.
+    """
+    began, source, threads = time.perf_counter(), Path(source), thread_budget(threads)
+    if method not in METHODS:
+        raise UsageError(f"--method is one of {', '.join(METHODS)}, not {method!r}.")
+    target = Target.for_masks(source, output, format, in_colour=overlay)
+    table = (
+        None if events is None or callable(events) else Target.file(source, events, TABLE_SUFFIXES)
+    )
+    clip = open_clip(frames_of(source), fps=fps, threads=threads)
+    excerpt, finder = Excerpt(clip, start, end), EventFinder()
+    if clip.is_still:
+        raise UsageError(f"{source}: is one photo, in which nothing can move; pass a video.")
+    check_all([target, table], list(filter(None, [clip.path, region_file(region)])), overwrite)
+    area = None if region is None else read_region(region, clip.height, clip.width)
+
+    def results(update: Callable[[Pixels], Mask]) -> Generator[Frame]:
+        with closing(run_ahead(clip.timed(start, end), queue_depth(threads))) as frames:
+            for frame in frames:
+                mask = update(frame.pixels) if area is None else update(frame.pixels) & area
+                if events is not None:
+                    finder.update(mask, float(frame.time), float(frame.duration))
+                levels = 255 * mask.view(np.uint8)
+                yield frame._replace(pixels=tinted(frame.pixels, levels) if overlay else levels)
+
+    def finish() -> None:
+        if table:
+            write_events(table.path, {source: finder.events})
+        elif callable(events):
+            events(finder.events)
+
+    with opencv_threads(1):
+        frames = run_ahead(
+            results(_subtractor(method, excerpt, model, threads)), queue_depth(threads)
+        )
+        return write_frames(target, frames, excerpt, threads, progress, began, finish)
+
+
+def write_events(path: Path, events: dict[Path, list[Event]]) -> None:
+    """Write the events of one or more inputs as one table."""
+    with open_table(path, ["input", *(field.name for field in fields(Event))]) as add:
+        for source, found in events.items():
+            for event in found:
+                add([path_cell(source), *(round(value, 6) for value in vars(event).values())])
+
+
+def _subtractor(
+    method: str, excerpt: Excerpt, weights: PathLike | None, threads: int
+) -> Callable[[Pixels], Mask]:
+    if method == "mixture":
+        return MixtureSubtractor(threads=threads).update
+    if method == "reference":
+        return ReferenceSubtractor(excerpt).update
+    opening = replace(excerpt, end=min(excerpt.end or np.inf, excerpt.start + _PLATE_SECONDS))
+    model = ChangeModel(weights, threads=max(1, threads // 2))
+    return Subtractor(estimate(opening, threads, model), model=model).update

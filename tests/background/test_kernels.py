@@ -1,0 +1,124 @@
+import cv2
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from figureground.background.change import UNSEEN, Cues, describe
+from figureground.background.colours import BINS, colour_bins
+from figureground.background.light import Light
+from figureground.background.limbs import _spread_from
+from figureground.background.median import weighted_median
+from figureground.background.novelty import find_windows, measure
+from figureground.background.outlines import unfounded
+from figureground.background.samples import take_samples
+from figureground.background.scene import Scene
+from figureground.vision.windows import Window
+
+seeds, sides = st.integers(0, 1000), st.integers(1, 70)
+
+
+def pictures(seed, *shape):
+    return np.random.default_rng(seed).integers(0, 256, (*shape, 3), np.uint8)
+
+
+@given(seeds, st.integers(1, 9), sides)
+def test_the_weighted_median(seed, count, width):
+    images = pictures(seed, count, 2, width)
+    weights = np.random.default_rng(seed).random((count, 2, width), np.float32)
+    order = images.argsort(0)
+    below = np.take_along_axis(np.stack([weights] * 3, -1), order, 0).cumsum(0)
+    wanted = np.take_along_axis(np.sort(images, 0), (below < below[-1] / 2).sum(0)[None], 0)[0]
+    np.testing.assert_array_equal(weighted_median(images, weights), wanted)
+
+
+@given(seeds, sides, sides)
+def test_measures_and_features(seed, height, width):
+    frame, plate = pictures(seed, 2, height, width)
+    change = frame.astype(float) - plate
+    misses, gray = measure(frame, plate)
+    np.testing.assert_array_equal(misses, np.abs(change).max(2))
+    np.testing.assert_allclose(gray, change @ [0.299, 0.587, 0.114], atol=1e-3)
+
+    spread = misses.astype(np.float32)
+    now, known = frame + 8.0, np.where(spread[..., None] >= UNSEEN, frame, plate) + 8.0
+    gain = now.sum(2) / known.sum(2)
+    wanted = np.dstack(
+        [
+            frame / 255 - 0.5,
+            (now - known) * 2 / 255,
+            np.sqrt(np.abs(now - known).max(2) / 64),
+            2 * (gain - 1) / (gain + 1),
+            np.sqrt(np.abs(now - gain[..., None] * known)[..., ::2].sum(2) / (32 + 32 * gain)),
+            np.sqrt(spread / 32),
+            gray / np.sqrt(64 * np.abs(gray) + 64),
+        ]
+    )
+    window = Window.around(width // 2, height // 2, width, height, 32)
+    wanted = window.of(np.pad(wanted.transpose(2, 0, 1), ((0, 0), (0, 32), (0, 32)), "edge"))
+    np.testing.assert_allclose(
+        describe(Cues(frame, plate, spread, gray), window), wanted, atol=3e-3
+    )
+
+
+@given(seeds)
+def test_windows_cover_what_is_odd_once(seed):
+    misses, cover = np.zeros((2, 200, 300), np.uint8)
+    for y, x in np.random.default_rng(seed).integers(0, (196, 296), (seed % 7, 2)) // 4 * 4:
+        misses[y : y + 4, x : x + 4] = 50
+    for window in find_windows(misses, np.ones((200, 300), np.float32), misses < 0):
+        window.of(cover)[:] += 1
+    assert cover.max() == (seed % 7 > 0)
+    assert cover[cv2.dilate(misses, np.ones((25, 25))) > 0].all()
+
+
+def test_light_is_fitted_around_a_figure_and_can_be_taken_out(scene):
+    gains = np.linspace(0.7, 0.9, 256)[:, None] * [1, 1.05, 1.1]
+    room = (scene.room * gains).astype(np.uint8)
+    light = Light(192, 256)
+    light.fit(scene.frame(room=room), scene.room)
+    assert np.abs(light.apply(scene.room.astype(np.float32)) - room.astype(int)).mean() < 2
+    assert np.abs(light.remove(room) - scene.room.astype(int)).mean() < 2.5
+
+
+def test_a_scene_learns_a_running_mean_only_where_no_figure_is():
+    frames = pictures(0, 6, 20, 30)
+    scene, chances = Scene(frames[0]), np.zeros((2, 20, 30), np.uint8)
+    chances[0, :, :10] = 255
+    for frame in frames[1:]:
+        scene.learn(frame, *measure(frame, scene.plate), chances, 1000)
+    np.testing.assert_array_equal(scene.plate[:, :12], frames[0, :, :12])
+    np.testing.assert_allclose(scene.mean[:, 12:], frames.mean(0)[:, 12:], atol=1e-3)
+
+
+@given(seeds)
+def test_colour_bins(seed):
+    colours = pictures(seed, 200)
+    red, green, blue = 30 * np.log(colours.T + 8.0)
+    places = np.array([colours[:, :2].sum(1) / 32, red - green + 12.001, green - blue + 15.001])
+    wanted = np.ravel_multi_index(places.astype(int), BINS, mode="clip")
+    assert np.mean(colour_bins(colours) != wanted) < 0.01
+
+
+@given(seeds)
+def test_steps_inside_a_mask(seed):
+    mask = np.random.default_rng(seed).random((12, 15)) < 0.6
+    reached, wanted = np.zeros((12, 15), np.uint8), np.zeros((12, 15), int)
+    mask[4, 5] = reached[4, 5] = 1
+    for step in range(1, mask.size):
+        further = cv2.dilate(reached, np.ones((3, 3))) & mask
+        wanted[further > reached], reached = step, further
+    steps, owners = _spread_from(mask, np.array([-1, 4 * 15 + 5]))
+    np.testing.assert_array_equal(steps, wanted)
+    np.testing.assert_array_equal(owners == 1, reached)
+
+
+def test_samples_are_few_and_keep_a_glimpse(scene):
+    stay = scene.frame()[::4, ::4]
+    samples, _ = take_samples([stay] * 500 + [scene.room[::4, ::4]] * 3 + [stay] * 500)
+    assert len(samples) == 40 and sum(sample.count for sample in samples) == 1003
+    assert any(500 <= sample.index < 503 for sample in samples)
+
+
+def test_a_figure_is_unfounded_if_its_outline_is_in_the_plate(scene):
+    here, there = scene.alpha(-4) > 0.5, scene.alpha(12) > 0.5
+    np.testing.assert_array_equal(unfounded(here | there, scene.frame(-4), scene.frame(12)), there)
