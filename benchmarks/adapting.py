@@ -79,7 +79,8 @@ def main() -> None:
             )
             outcome = "refused" if done.status else f"{sad(model=model):.2f}"
             print(
-                f"  student {options}: {outcome} after {done.seconds:.0f} s; {done.messages.strip()}",
+                f"  student {options}: {outcome} after {done.seconds:.0f} s;",
+                done.messages.strip(),
                 flush=True,
             )
             shutil.copy(f"{model}.png", folder / f"student{''.join(options)}.png")

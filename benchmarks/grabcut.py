@@ -55,7 +55,8 @@ def compare(label, cases, names=tuple(METHODS)) -> None:
             wrong += missed.sum()
         print(
             f"{label}, {name}: {np.mean(errors):.2%} of the box, {wrong} wrong pixels, lowest IoU "
-            f"{min(overlaps):.2f} ({np.sum(np.array(overlaps) < 0.5)} below 0.5), {1000 * seconds / len(cases):.1f} ms",
+            f"{min(overlaps):.2f} ({np.sum(np.array(overlaps) < 0.5)} below 0.5), "
+            f"{1000 * seconds / len(cases):.1f} ms",
             flush=True,
         )
 
@@ -97,7 +98,8 @@ def studio(folders: Folders, cases) -> None:
                 times += [time.perf_counter() - began] * bool(label)
     yardstick = float(folders.tool("yardstick.py"))
     print(
-        f"a stroke at 2 MP, yardsticks: median {statistics.median(times) / yardstick:.2f}, worst {max(times) / yardstick:.2f}",
+        f"a stroke at 2 MP, yardsticks: median {statistics.median(times) / yardstick:.2f}, "
+        f"worst {max(times) / yardstick:.2f}",
         flush=True,
     )
 

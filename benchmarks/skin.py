@@ -49,7 +49,8 @@ def clips(folder, work) -> None:
             print(
                 f"{path.stem}, {method}: removed {1 - np.mean(masks):.1%} of the picture, "
                 f"{np.mean(removed):.1%} outside the signer's skin; settled after "
-                f"{np.argmax(np.array(settled) > 0.95)} frames; {len(frames)} frames in {done.seconds:.1f} s",
+                f"{np.argmax(np.array(settled) > 0.95)} frames; "
+                f"{len(frames)} frames in {done.seconds:.1f} s",
                 flush=True,
             )
 

@@ -48,7 +48,8 @@ def main() -> None:
         )
         both = zip(open_clip(found), open_clip(work / "plated.mkv"), strict=True)
         print(
-            f"{clip.stem}, IoU with the true plate's: {overlap((a > 127, b > 127) for a, b in both):.3f}",
+            f"{clip.stem}, IoU with the true plate's: "
+            f"{overlap((a > 127, b > 127) for a, b in both):.3f}",
             flush=True,
         )
     for condition in "tripod", "casual":

@@ -153,3 +153,15 @@ class Signer:
         room[:50, :60], room[95:, 115:205] = self.skin, (25, 30, 60)
         skin = np.uint8(self.skin)
         return filmed(np.where(self.mask(i)[..., None], skin, room) for i in range(self.count))
+
+
+def film_walker(masks, room, seed=0):
+    """A walker's masks as frames: skin, a shirt and trousers before `room`, with a soft shadow."""
+    rng = np.random.default_rng(seed)
+    clothes = np.full_like(room, rng.integers(10, 70, 3))
+    clothes[: len(room) // 2] = rng.permutation([20, 60, 190])
+    clothes[: round(0.32 * len(room))] = 150, 100, 75
+    for mask in masks:
+        alpha = cv2.GaussianBlur(mask, (0, 0), 0.7) / np.float32(255)
+        shade = 1 - 0.25 * cv2.blur(np.roll(alpha, len(room) // 20, 1), (15, 15))
+        yield cv2.blendLinear(clothes, (room * shade[..., None]).astype(np.uint8), alpha, 1 - alpha)

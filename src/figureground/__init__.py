@@ -18,6 +18,7 @@ from figureground._core.errors import (
 if TYPE_CHECKING:
     from figureground.training.adapting.adapt import adapt as adapt
     from figureground.workflows.cut import cut
+    from figureground.workflows.gait import enroll, identify
     from figureground.workflows.matte import matte
     from figureground.workflows.people import people
     from figureground.workflows.plate import plate
@@ -35,6 +36,8 @@ __all__ = [
     "TruncatedError",
     "UsageError",
     "cut",
+    "enroll",
+    "identify",
     "matte",
     "people",
     "plate",
@@ -43,6 +46,7 @@ __all__ = [
     "skin",
     "subtract",
 ]
+_HOMES = {"enroll": "gait", "identify": "gait"}
 
 
 def __getattr__(name: str) -> object:
@@ -50,5 +54,5 @@ def __getattr__(name: str) -> object:
     if name == "adapt":  # not in __all__, since it needs PyTorch
         return import_module("figureground.training.adapting.adapt").adapt
     if name in __all__:
-        return getattr(import_module(f"figureground.workflows.{name}"), name)
+        return getattr(import_module(f"figureground.workflows.{_HOMES.get(name, name)}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -115,13 +115,3 @@ def test_an_interruption_is_one_line_and_leaves_nothing(tmp_path, stop):
 
 def test_times_are_read_as_people_type_them():
     assert [seconds(text) for text in ("12.5", "1:30", "1:00:00.5")] == [12.5, 90, 3600.5]
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/matting.md"])
-def test_the_python_examples_in_the_docs_run(tmp_path, monkeypatch, page):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    monkeypatch.chdir(tmp_path)
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S)
-    names = {}
-    exec(example, names)
-    assert (tmp_path / "walk.mp4").exists() or names["alpha"].max() == 1

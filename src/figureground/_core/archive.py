@@ -17,11 +17,17 @@ Arrays = dict[str, NDArray[Any]]
 
 
 def write_archive(
-    path: Path, kind: str, version: int, settings: Mapping[str, object], arrays: Arrays
+    path: Path,
+    kind: str,
+    version: int,
+    settings: Mapping[str, object],
+    arrays: Arrays,
+    *,
+    private: bool = False,
 ) -> None:
     """Store `arrays` under a header that says what they are and how they were made."""
     header = json.dumps({"kind": kind, "version": version, "settings": dict(settings)})
-    with staged(path) as draft, draft.open("wb") as file:
+    with staged(path, private=private) as draft, draft.open("wb") as file:
         np.savez_compressed(file, header=np.array(header), allow_pickle=False, **arrays)
 
 

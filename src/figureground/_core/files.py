@@ -1,5 +1,6 @@
 """Outputs appear whole or not at all."""
 
+import os
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -10,11 +11,17 @@ from figureground._core.errors import OutputError
 
 
 @contextmanager
-def staged(target: Path) -> Iterator[Path]:
-    """Yield a hidden path beside `target`, and rename it into place if the block succeeds."""
+def staged(target: Path, *, private: bool = False) -> Iterator[Path]:
+    """Yield a hidden path beside `target`, and rename it into place if the block succeeds.
+
+    A `private` file is for its owner alone, and is on the disk before it takes the old one's place.
+    """
     with _draft_in(target.parent, target) as draft:
-        draft.touch()  # an unwritable place fails now, before the work
+        draft.touch(0o600 if private else 0o666)  # an unwritable place fails now, before the work
         yield draft
+        if private:
+            with draft.open("r+b") as file:
+                os.fsync(file)
         draft.replace(target)
 
 

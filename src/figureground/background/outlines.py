@@ -8,17 +8,16 @@ from figureground._core.jit import kernel
 from figureground._core.types import Floats, Mask, Pixels
 
 _REACH = 2  # pixels to either side of an outline
-_SHARPER = 1.25
 
 
-def unfounded(figures: Mask, frame: Pixels, plate: Pixels) -> Mask:
+def unfounded(figures: Mask, frame: Pixels, plate: Pixels, sharper: float = 1.25) -> Mask:
     """The parts of `figures` whose outline is hardly sharper in the frame than in the plate.
 
     A patch that is mistaken for a figure is not learned, so it would stay different for ever.
     """
     count, parts = cv2.connectedComponents(figures.view(np.uint8))
     in_frame, in_plate = _contrasts(parts, count, frame, plate)
-    return (in_frame < _SHARPER * in_plate).take(parts)
+    return (in_frame < sharper * in_plate).take(parts)
 
 
 @kernel

@@ -20,12 +20,10 @@ from figureground.background.samples import Sample, take_samples
 from figureground.background.scene import FIRST_SPREAD
 from figureground.background.sizes import enlarge, enlarge_mask, working_ratio
 from figureground.background.steadying import Steadier, to_scene
-from figureground.vision.people import PersonModel
+from figureground.background.unseen import never_seen, without_people
 from figureground.vision.resample import at_scale
-from figureground.vision.shapes import drop_specks, grow, parts_touching
 
 _ROUNDS = 5
-_NEARLY_ALWAYS = 0.95
 _MARGIN = np.ones((7, 7), np.uint8)
 
 
@@ -92,9 +90,9 @@ def estimate_plate(
     images = np.stack([view.steady for view in views])
     votes = np.stack([view.covered * np.float32(np.sqrt(view.sample.count)) for view in views])
     small, figures, ghosts = _settle(views, images, votes, model, thread_budget(threads))
-    unseen = _never_seen(small, figures, ghosts, votes)
+    unseen = never_seen(small, images, figures, ghosts, votes)
     if unseen.any():
-        small, figures, unseen = _without_people(
+        small, figures, unseen = without_people(
             images, figures, unseen, votes, thread_budget(threads)
         )
     spread = _spread(images, small, votes * ~figures)
@@ -206,33 +204,6 @@ def _spread(images: Pixels, plate: Pixels, votes: Floats) -> Floats:
     return np.minimum(
         1.2 * cv2.blur(typical, (3, 3)) + FIRST_SPREAD / np.sqrt(len(images), dtype=np.float32), 60
     )
-
-
-def _never_seen(plate: Pixels, figures: Mask, ghosts: Mask, votes: Floats) -> Mask:
-    """Where every view has a figure, and any person in the plate who was seen to move."""
-    hidden, haunted = ((votes * one).sum(0) / votes.sum(0) for one in (figures, ghosts))
-    chance = PersonModel().probability(plate)
-    count, people = cv2.connectedComponents((chance > 0.5).view(np.uint8))
-    area, sureness, stirring = (
-        np.bincount(people.ravel(), one) for one in (None, chance.ravel(), haunted.ravel())
-    )
-    stayed = (np.arange(count) > 0) & (sureness > 0.85 * area) & (stirring > 0.002 * area)
-    return drop_specks(
-        (hidden > _NEARLY_ALWAYS) & (haunted > 0.1) | stayed.take(people), chance.size / 1000
-    )
-
-
-def _without_people(
-    images: Pixels, figures: Mask, unseen: Mask, votes: Floats, threads: int
-) -> tuple[Pixels, Mask, Mask]:
-    """The plate, the figures and what is unseen, once the person model has seen every view."""
-    chances = map_ahead(PersonModel().probability, images, threads)
-    people = np.stack([grow(parts_touching(chance > 0.3, unseen), 3) for chance in chances])
-    hidden = figures | people
-    never = (votes * hidden).sum(0) > _NEARLY_ALWAYS * votes.sum(0)
-    # A frame in which the model misses someone must not pass for a view of the scene.
-    unseen = unseen | parts_touching(never, unseen)
-    return weighted_median(images, np.where(hidden, votes / 1000, votes)), hidden, unseen
 
 
 def _share_explained(

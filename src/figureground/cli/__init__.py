@@ -9,7 +9,19 @@ from typing import Annotated
 import typer
 
 import figureground
-from figureground.cli import adapt, cut, matte, people, plate, score, skin, studio, subtract, train
+from figureground.cli import (
+    adapt,
+    cut,
+    gait,
+    matte,
+    people,
+    plate,
+    score,
+    skin,
+    studio,
+    subtract,
+    train,
+)
 from figureground.cli.output import Notices, complain
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -25,6 +37,7 @@ for command in (
     score.score,
 ):
     app.command()(command)
+app.add_typer(gait.app, name="gait")
 app.add_typer(train.app, name="train")
 
 

@@ -101,7 +101,7 @@ def _add_command(name: str, default_steps: int, summary: str) -> None:
 
 
 _add_command("matting", 36000, "Train the matting network.")
-_add_command("subtraction", 30000, "Train the network of `subtract` and `plate`.")
+_add_command("subtraction", 44000, "Train the network of `subtract` and `plate`.")
 _add_command("people", 6000, "Train the person model.")
 
 

@@ -71,3 +71,8 @@ TRANSPARENT_SUFFIXES = (
     *(suffix for suffix, spec in VIDEO_FORMATS.items() if "rgba" in spec.pixel_formats),
     ".png",
 )
+# What is taken for a video when a folder is searched; any video may be named outright.
+VIDEO_SUFFIXES = frozenset(
+    {".3gp", ".avi", ".gif", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".mts", ".mxf"}
+    | {".flv", ".mpeg", ".ogv", ".ts", ".webm", ".wmv"}
+)

@@ -9,14 +9,11 @@ from figureground._core.types import Pixels
 from figureground.background import Plate
 from figureground.matting import Matter, MattingModel, merge_plate
 from figureground.media import Excerpt, is_image, open_clip
+from figureground.media.formats import VIDEO_SUFFIXES
 from figureground.vision import PersonModel
 from figureground.workflows.plate import estimate
 from figureground.workflows.targets import stem_of
 
-_VIDEO_SUFFIXES = frozenset(
-    {".3gp", ".avi", ".gif", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".mts", ".mxf"}
-    | {".ts", ".webm", ".wmv"}
-)
 _HOLE = 0.005  # of the picture
 _STEADY = 0.7
 _PLATE_SECONDS = 5
@@ -30,7 +27,7 @@ def plates_beside(source: Path) -> list[Path]:
     for name in dict.fromkeys([stem, stem.removesuffix("_img")]):
         named = [path for path in folder.glob("*") if path.stem.casefold() == f"{name}_back"]
         photos = [path for path in named if is_image(path)]
-        clips = [path for path in named if path.suffix.lower() in _VIDEO_SUFFIXES or path.is_dir()]
+        clips = [path for path in named if path.suffix.lower() in VIDEO_SUFFIXES or path.is_dir()]
         if photos or clips:
             return sorted(photos or clips)
     return []

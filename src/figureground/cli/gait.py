@@ -1,0 +1,188 @@
+"""`figureground gait`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+from typer import Argument, Exit, Option
+
+from figureground._core.errors import FiguregroundError
+from figureground.cli.options import Fps, Json, Overwrite, Threads
+from figureground.cli.output import complain, printable, progress_bar, say
+
+if TYPE_CHECKING:
+    from figureground.workflows.gait import Enrolment
+
+app = typer.Typer(
+    help="Recognise people by their walk. This is biometric data: use it with their consent.",
+    rich_markup_mode=None,
+)
+
+GalleryFile = Annotated[Path, Argument(metavar="GALLERY", help="The gallery's file.")]
+Walks = Annotated[
+    list[Path], Argument(metavar="WALK...", help="Videos, mask videos or folders of silhouettes.")
+]
+Method = Annotated[
+    Literal["strips", "paper"], Option(case_sensitive=False, help="Ours, or Li and Wang's.")
+]
+
+
+def _pace(cycles: float, cadence: float) -> str:
+    return f"{cycles:g} cycles at {cadence:.0f} steps a minute" if cycles else "steps not counted"
+
+
+@app.command()
+def enroll(
+    gallery: GalleryFile,
+    words: Annotated[
+        list[str],
+        Argument(
+            metavar="NAME WALK... | FOLDER | CSV",
+            help="One person's walks, a folder of name folders, or a CSV of path and name.",
+        ),
+    ],
+    fps: Fps = 25,
+    threads: Threads = None,
+    as_json: Json = False,
+) -> None:
+    """Add people's walks to a gallery, which is made if need be."""
+    from figureground.workflows import gait as job
+
+    if len(words) > 1 and Path(words[0]).is_file():
+        raise typer.BadParameter(f"{words[0]} is a file; put the person's name before their walks.")
+
+    def report(done: "Enrolment") -> None:
+        if done.error:
+            complain(done.error)
+        else:
+            say(f"{done.label}: {done.input} ({_pace(done.cycles, done.cadence)})")
+        if as_json:
+            print(json.dumps(vars(done), default=str), flush=True)
+
+    name, sources = (words[0], words[1:]) if len(words) > 1 else (None, words)
+    done = job.enroll(gallery, sources, name=name, fps=fps, threads=threads, report=report)
+    raise Exit(any(one.error for one in done))
+
+
+@app.command()
+def identify(
+    gallery: GalleryFile,
+    inputs: Walks,
+    top: Annotated[int, Option(min=1, metavar="N", help="Candidates to show.")] = 5,
+    threshold: Annotated[
+        float | None, Option(min=0, metavar="D", help="The farthest match.  [default: calibrated]")
+    ] = None,
+    method: Method = "strips",
+    fps: Fps = 25,
+    threads: Threads = None,
+    as_json: Json = False,
+) -> None:
+    """Name the walkers in footage; a stranger is "unknown"."""
+    from figureground.workflows import gait as job
+
+    known, failed = job.open_gallery(gallery, method), False
+    limit = known.threshold if threshold is None else threshold
+    outcome: dict[str, object]
+    for source in inputs:
+        try:
+            sightings = job.identify(known, source, threshold=limit, fps=fps, threads=threads)
+        except FiguregroundError as error:
+            complain(str(error))
+            outcome, sightings, failed = {"error": str(error)}, [], True
+        else:
+            walkers = [
+                vars(one) | {"candidates": [each._asdict() for each in one.candidates[:top]]}
+                for one in sightings
+            ]
+            outcome = {**walkers[0], "threshold": limit, "walkers": walkers}
+        if as_json:
+            print(json.dumps({"input": str(source), **outcome}), flush=True)
+            continue
+        for one in sightings:
+            when = f"{one.start:.1f} to {one.end:.1f} s, {_pace(one.cycles, one.cadence)}"
+            print(printable(f"{source}: {one.label} ({when})"))
+            for candidate in one.candidates[:top]:
+                print(printable(f"  {candidate.distance:6.3f}  {candidate.name}"))
+    raise Exit(failed)
+
+
+@app.command("list")
+def list_people(gallery: GalleryFile, as_json: Json = False) -> None:
+    """Show who is enrolled, with how many walks."""
+    from figureground.gait import Gallery
+
+    for name, walks in Gallery.load(gallery).people.items():
+        print(
+            json.dumps({"label": name, "walks": walks})
+            if as_json
+            else printable(f"{walks:4}  {name}")
+        )
+
+
+@app.command()
+def remove(gallery: GalleryFile, names: Annotated[list[str], Argument(metavar="NAME...")]) -> None:
+    """Take people out of a gallery, leaving no trace of them in it."""
+    from figureground.gait import Gallery
+
+    Gallery.load(gallery)
+    with Gallery.editing(gallery) as known:
+        for name in names:
+            known.remove(name)
+    say(f"Removed {', '.join(names)}.")
+
+
+@app.command()
+def energy(
+    inputs: Walks,
+    output: Annotated[
+        str, Option("--output", "-o", metavar="OUT", help="A .png, or a folder ending in /.")
+    ],
+    fps: Fps = 25,
+    threads: Threads = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Draw each walk's energy image, leg region and cycle signal."""
+    from functools import partial
+
+    from figureground.cli.jobs import run_each
+    from figureground.workflows import gait_pictures as job
+    from figureground.workflows.many import plan
+    from figureground.workflows.targets import Target
+
+    sources, output = plan(inputs, output, partial(Target.file, suffixes=[".png"]))
+    work = partial(job.energy, output=output, fps=fps, overwrite=overwrite, threads=threads)
+    raise Exit(run_each(sources, lambda source, progress: work(source), as_json))
+
+
+@app.command()
+def evaluate(
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="CASIA A, B or C, unpacked.")],
+    plot: Annotated[
+        Path | None, Option("--plot", "-o", metavar="FILE", help="A .png of match and ROC curves.")
+    ] = None,
+    method: Method = "strips",
+    threads: Threads = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Run a CASIA data set's usual protocol, on silhouettes or energy images."""
+    from figureground.workflows.casia import evaluate_casia
+
+    with progress_bar() as bar:
+        task = bar.add_task("reading walks", total=None, detail="")
+        data_set, rows = evaluate_casia(
+            folder,
+            method=method,
+            plot=plot,
+            overwrite=overwrite,
+            threads=threads,
+            progress=lambda done, count: bar.update(task, completed=done, total=count),
+        )
+    if not as_json:
+        print(f"{'CASIA ' + data_set:20}{'probes':>8}{'rank-1':>8}{'rank-5':>8}")
+    for name, row in rows.items():
+        figures = {"probes": len(row.ranks), "rank1": row.within(1), "rank5": row.within(5)}
+        line = f"{name:20}{len(row.ranks):8}{row.within(1):8.1%}{row.within(5):8.1%}"
+        print(json.dumps({"set": data_set, "condition": name, **figures}) if as_json else line)

@@ -1,0 +1,191 @@
+"""From masks to walks: straight stretches, their gait cycles, and their energy images."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from figureground._core.errors import InputError
+from figureground._core.types import Floats, Pixels
+from figureground.gait.rhythm import SHORTEST_STEP, find_rhythm
+from figureground.gait.silhouettes import HEIGHT, normalise
+from figureground.gait.tracks import Track, follow
+
+_TURN = 0.5  # heights travelled back, after which a walker has turned
+_LONG_WAY = 1.2
+_RHYTHM, _RHYTHM_IN_PLACE = 0.12, 0.3  # the least autocorrelation of a gait
+_SPECK = 0.04
+_RIVAL = 0.5  # of the main walker's size
+
+
+@dataclass(frozen=True, eq=False)
+class Walk:
+    """One walker's straight stretch.
+
+    Attributes
+    ----------
+    energy
+        The gait energy image: float32 (64, 48) in 0..1, the mean silhouette over whole steps,
+        mirrored to walk to the left or toward the camera.
+    walker
+        The same number for the stretches of one track.
+    first, last
+        The numbers of the frames that it spans, from 0.
+    period, cycles
+        The frames that two steps take, and how many such cycles are in `energy`; both are 0 if
+        the masks are too rough to tell.
+    signal
+        For each frame, how far apart the legs are.
+    size
+        How much of the footage it fills, over all its frames.
+    is_directed
+        Whether its direction is known, which it is not on a treadmill.
+    """
+
+    energy: Floats
+    walker: int = 1
+    first: int = 0
+    last: int = 0
+    period: float = 0
+    cycles: float = 0
+    signal: Floats | None = None
+    size: float = 1
+    is_directed: bool = False
+
+    @classmethod
+    def from_energy(cls, image: Pixels) -> "Walk":
+        """A walk from a ready-made energy image, gray uint8 (H, W) of any size and margin."""
+        x, y, width, height = cv2.boundingRect((image > image.max() / 8).view(np.uint8))
+        if height < 8:
+            raise InputError("holds no figure; an energy image is light on black.")
+        return cls(
+            np.divide(normalise(image[y : y + height, x : x + width])[0], 255, dtype=np.float32)
+        )
+
+    def cadence(self, rate: float) -> float:
+        """Steps a minute, at `rate` frames a second."""
+        return 120 * rate / self.period if self.period else 0
+
+
+def find_walks(masks: Iterable[ArrayLike]) -> list[Walk]:
+    """The walks in a clip's (H, W) masks, which may hold bools, 0 and 1, or noisy gray levels.
+
+    Raises `InputError` if nobody walks for a whole gait cycle.
+    """
+    walks: list[Walk] = []
+    longest = 0
+    for track in follow(masks):
+        longest = max(longest, len(track.frames))
+        walks += filter(None, (_measure(track, part) for part in _stretches(track)))
+    if not longest:
+        raise InputError(
+            "shows no walker; the whole figure must be in view, and light on black in a mask."
+        )
+    if not walks:
+        raise InputError(
+            "shows less than one gait cycle; film two or more steps with the whole figure in view."
+        )
+    # Flaws of a mask can have a rhythm too, but they are small beside a walker and go nowhere.
+    largest = max(walk.size for walk in walks)
+    walks = [
+        walk
+        for walk in walks
+        if walk.size > (_SPECK if walk.is_directed and walk.period else _RIVAL) * largest
+    ]
+    return sorted(walks, key=lambda walk: (walk.first, walk.walker))
+
+
+def main_walks(walks: list[Walk]) -> list[Walk]:
+    """Those of the one walker whom footage is of; raises `InputError` if there are several."""
+    sizes: Counter[int] = Counter()
+    for walk in walks:
+        sizes[walk.walker] += round(walk.size)
+    main = [walk for walk in walks if walk.walker == sizes.most_common(1)[0][0]]
+    # Someone who leaves and comes back has two tracks, but never two at once.
+    large = [
+        walk
+        for walk in walks
+        if walk in main or sizes[walk.walker] > _RIVAL * sizes[main[0].walker]
+    ]
+    if any(one.last > other.first for one, other in pairwise(large) if one.walker != other.walker):
+        raise InputError("shows several walkers at once; trim it to a part with one.")
+    return large
+
+
+def _travel(track: Track, kept: np.ndarray) -> Floats:
+    """The way made to the right or away from the camera, whichever is more, in heights."""
+    x, heights = np.array([(one.x, one.box[3]) for one in track.silhouettes], np.float32)[kept].T
+    heights = cv2.medianBlur(heights, 5).ravel()
+    aside, away = x / np.median(heights), -3 * np.log(heights)
+    return aside if np.ptp(aside) > 0.7 * np.ptp(away) else away
+
+
+def _stretches(track: Track) -> Iterator[np.ndarray]:
+    """The indices of the good silhouettes between turns."""
+    whole = ~np.array([one.is_cut for one in track.silhouettes])
+    heights = np.array([one.box[3] for one in track.silhouettes], np.float32)
+    # Silhouettes that were cropped beforehand all touch the border.
+    is_cropped = all(one.box[1] <= 2 for one in track.silhouettes) and whole.mean() < 0.5
+    usual = cv2.dilate(cv2.medianBlur(heights, 5), np.ones((9, 1))).ravel()
+    kept = np.flatnonzero((whole | is_cropped) & (heights > 0.85 * usual))
+    if len(kept) < 2 * SHORTEST_STEP:
+        return
+    travel, turns, heading, farthest = _travel(track, kept), [0], 0.0, 0
+    for index, place in enumerate(travel):
+        if not heading and abs(place - travel[0]) > _TURN:
+            heading = np.sign(place - travel[0])
+        if heading * (place - travel[farthest]) >= 0:
+            farthest = index
+        elif abs(place - travel[farthest]) > _TURN:
+            turns.append(farthest)
+            heading, farthest = -heading, index
+    for first, end in pairwise([*turns, len(kept)]):
+        # Standing about, before and after, is no part of a walk.
+        way = travel[first:end]
+        under_way = (np.abs(way - way[0]) > 0.03) & (np.abs(way - way[-1]) > 0.03)
+        inner = np.flatnonzero(under_way) if np.ptp(way) > _TURN else np.arange(len(way))
+        if len(inner):
+            yield kept[first:end][max(inner[0] - 1, 0) : inner[-1] + 2]
+
+
+def _measure(track: Track, kept: np.ndarray) -> Walk | None:
+    frames = np.array(track.frames)[kept]
+    if len(frames) < 2 * SHORTEST_STEP:
+        return None
+    images = np.divide([track.silhouettes[index].image for index in kept], 255, dtype=np.float32)
+    travel, span = _travel(track, kept), int(frames[-1] - frames[0] + 1)
+    way = float(np.median(travel[-3:]) - np.median(travel[:3]))
+    strength, period, signal = find_rhythm(images, frames - frames[0])
+    if strength > (_RHYTHM if abs(way) > _TURN else _RHYTHM_IN_PLACE):
+        cycles = int(2 * span / period + 0.1) / 2
+        spare = (span - cycles * period) / 2 - 0.5
+    elif abs(way) > _LONG_WAY and len(frames) > 10 * SHORTEST_STEP:
+        # The masks are too rough to count steps in, but the way is many steps long.
+        period = cycles = spare = 0
+    else:
+        return None
+    if period and cycles < 1:
+        return None
+    heights = np.array([track.silhouettes[index].box[3] for index in kept], np.float32)
+    weights = (
+        _trust(images)
+        * heights**2
+        * ((frames - frames[0] >= spare) & (frames[-1] - frames >= spare))
+    )
+    energy = np.tensordot(weights / weights.sum(), images, 1).astype(np.float32)
+    energy = np.ascontiguousarray(energy[:, ::-1]) if way > _TURN / 2 else energy
+    first, last, size = int(frames[0]), int(frames[-1]), float(heights @ images.sum((1, 2)))
+    return Walk(
+        energy, track.walker, first, last, period, cycles, signal, size, abs(way) > _TURN / 2
+    )
+
+
+def _trust(images: Floats) -> Floats:
+    """Less for a frame whose head and trunk are unlike the others': its mask is broken."""
+    trunks = images[:, : HEIGHT * 2 // 5].reshape(len(images), -1)
+    misses = np.abs(trunks - np.median(trunks, 0)).mean(1) + 1e-3
+    return 1 / (1 + (misses / (1.5 * np.median(misses))) ** 4)
