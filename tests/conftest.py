@@ -1,11 +1,12 @@
 import os
+from pathlib import Path
 
 import pytest
 from footage import Scene, write_clip
 from hypothesis import settings
 
 from figureground.matting import MattingModel
-from figureground.media import write_image
+from figureground.media import open_clip, read_image, write_image
 
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -33,3 +34,11 @@ def take(tmp_path, scene):
     """A one-second clip with a beep at 0.5 s, and its plate beside it."""
     write_image(tmp_path / "take_back.png", scene.room)
     return write_clip(tmp_path / "take.mp4", scene.frames(10), sounds=["aac"])
+
+
+@pytest.fixture(scope="session")
+def walker():
+    """A frame of the example, whose figure passes for a person, and its plate."""
+    examples = Path(__file__).parents[1] / "examples"
+    frames = open_clip(examples / "walk.mp4").timed(2, 2.01)
+    return next(frames).pixels, read_image(examples / "plate.jpg")

@@ -165,3 +165,26 @@ def film_walker(masks, room, seed=0):
         alpha = cv2.GaussianBlur(mask, (0, 0), 0.7) / np.float32(255)
         shade = 1 - 0.25 * cv2.blur(np.roll(alpha, len(room) // 20, 1), (15, 15))
         yield cv2.blendLinear(clothes, (room * shade[..., None]).astype(np.uint8), alpha, 1 - alpha)
+
+
+def sliding(speed, pan=(0, 0), count=24, side=(44, 44), seed=0):
+    """160x120 frames of a patterned thing that slides over a patterned scene as the camera pans."""
+    rng = np.random.default_rng(seed)
+    scene, thing = (
+        cv2.GaussianBlur(rng.integers(0, 256, (*size, 3), np.uint8), (0, 0), 1.2)
+        for size in ((300, 340), side[::-1])
+    )
+    frames = []
+    for index in range(count):
+        shift = index * np.array(pan)
+        frame = cv2.warpAffine(scene, np.column_stack([np.eye(2), shift - 90.0]), (160, 120))
+        place = (20, (120 - side[1]) / 2) + shift + index * np.array(speed)
+        cv2.warpAffine(
+            255 - thing,
+            np.column_stack([np.eye(2), place]),
+            (160, 120),
+            frame,
+            borderMode=cv2.BORDER_TRANSPARENT,
+        )
+        frames.append(frame)
+    return frames

@@ -17,7 +17,10 @@ from figureground._core.errors import (
 
 if TYPE_CHECKING:
     from figureground.training.adapting.adapt import adapt as adapt
+    from figureground.workflows.action_scores import evaluate_actions
+    from figureground.workflows.actions import predict_actions, train_actions
     from figureground.workflows.cut import cut
+    from figureground.workflows.extract import extract
     from figureground.workflows.gait import enroll, identify
     from figureground.workflows.matte import matte
     from figureground.workflows.people import people
@@ -37,16 +40,26 @@ __all__ = [
     "UsageError",
     "cut",
     "enroll",
+    "evaluate_actions",
+    "extract",
     "identify",
     "matte",
     "people",
     "plate",
+    "predict_actions",
     "score",
     "score_masks",
     "skin",
     "subtract",
+    "train_actions",
 ]
-_HOMES = {"enroll": "gait", "identify": "gait"}
+_HOMES = {
+    "enroll": "gait",
+    "identify": "gait",
+    "train_actions": "actions",
+    "predict_actions": "actions",
+    "evaluate_actions": "action_scores",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -18,16 +18,6 @@ from figureground.training.matting.recipe import RECIPE
 from figureground.training.optimiser import Optimiser
 
 
-@pytest.fixture
-def folders(tmp_path):
-    for index in range(4):
-        scene = Scene(seed=index)
-        cutout = np.dstack([scene.colour, (255 * scene.alpha(index)).astype(np.uint8)])
-        write_image(tmp_path / f"people/{'ab'[index % 2]}/{index}.png", cutout)
-        write_image(tmp_path / f"rooms/{index}.png", scene.room)
-    return [tmp_path / "people"], [tmp_path / "rooms"]
-
-
 def train(folders, output, **options):
     defaults = {"steps": 4, "batch": 2, "hold_out": 1, "validate_every": 2, "threads": 1}
     return run.train(RECIPE, *folders, output, **(defaults | options))

@@ -16,6 +16,11 @@ from figureground._core.files import staged
 Arrays = dict[str, NDArray[Any]]
 
 
+def archive_header(kind: str, version: int, settings: Mapping[str, object]) -> NDArray[np.str_]:
+    """The array named "header" of every archive."""
+    return np.array(json.dumps({"kind": kind, "version": version, "settings": dict(settings)}))
+
+
 def write_archive(
     path: Path,
     kind: str,
@@ -26,9 +31,10 @@ def write_archive(
     private: bool = False,
 ) -> None:
     """Store `arrays` under a header that says what they are and how they were made."""
-    header = json.dumps({"kind": kind, "version": version, "settings": dict(settings)})
     with staged(path, private=private) as draft, draft.open("wb") as file:
-        np.savez_compressed(file, header=np.array(header), allow_pickle=False, **arrays)
+        np.savez_compressed(
+            file, header=archive_header(kind, version, settings), allow_pickle=False, **arrays
+        )
 
 
 def read_archive(path: Path, kind: str, version: int) -> tuple[dict[str, Any], Arrays]:

@@ -10,6 +10,7 @@ import typer
 
 import figureground
 from figureground.cli import (
+    actions,
     adapt,
     cut,
     gait,
@@ -38,6 +39,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(gait.app, name="gait")
+app.add_typer(actions.app, name="actions")
 app.add_typer(train.app, name="train")
 
 
@@ -63,7 +65,7 @@ def _interrupt(number: int, _frame: object) -> None:
 
 def main() -> None:
     """Run the command, and turn every expected failure into one line and an exit status."""
-    # Our matrices are tiny, and BLAS's idle threads spin.
+    # We spread work over threads ourselves, and BLAS's idle threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     log = logging.getLogger("figureground")
     log.addHandler(Notices())

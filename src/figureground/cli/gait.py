@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option
 
 from figureground._core.errors import FiguregroundError
 from figureground.cli.options import Fps, Json, Overwrite, Threads
-from figureground.cli.output import complain, printable, progress_bar, say
+from figureground.cli.output import complain, counting, printable, say
 
 if TYPE_CHECKING:
     from figureground.workflows.gait import Enrolment
@@ -170,15 +170,14 @@ def evaluate(
     """Run a CASIA data set's usual protocol, on silhouettes or energy images."""
     from figureground.workflows.casia import evaluate_casia
 
-    with progress_bar() as bar:
-        task = bar.add_task("reading walks", total=None, detail="")
+    with counting("reading walks") as progress:
         data_set, rows = evaluate_casia(
             folder,
             method=method,
             plot=plot,
             overwrite=overwrite,
             threads=threads,
-            progress=lambda done, count: bar.update(task, completed=done, total=count),
+            progress=progress,
         )
     if not as_json:
         print(f"{'CASIA ' + data_set:20}{'probes':>8}{'rank-1':>8}{'rank-5':>8}")

@@ -2,6 +2,8 @@
 
 import logging
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -52,3 +54,13 @@ def progress_bar() -> "Progress":
         refresh_per_second=4,
         disable=not console.is_terminal,
     )
+
+
+@contextmanager
+def counting(what: str) -> Iterator[Callable[[int, int], None]]:
+    """Yield a `progress(done, count)` that draws a bar."""
+    with progress_bar() as bar:
+        task = bar.add_task(what, total=None, detail="")
+        yield lambda done, count: bar.update(
+            task, completed=done, total=count, detail=f"{done} of {count}"
+        )

@@ -91,7 +91,7 @@ class ReferenceView:
         unmoved = int((np.abs(seen - expected[alike]) < 2 * _STILL).all(1).sum())
         if unmoved > max(0.9 * len(seen), 0.5 * len(expected)):
             return Alignment(guess, unmoved, len(expected))
-        correction, matches = _fit_correction(seen, expected[alike], width, height)
+        correction, matches = fit_homography(seen, expected[alike], width, height)
         if not _is_plausible(guess @ correction, frame):
             return Alignment(guess, 0, len(expected))
         result = Alignment(guess @ correction, matches, len(expected))
@@ -179,9 +179,7 @@ def _is_plausible(homography: Homography, frame: Pixels) -> bool:
     return 1 / 16 < area < 16 and cv2.isContourConvex(outline)
 
 
-def _fit_correction(
-    seen: Floats, wanted: Floats, width: int, height: int
-) -> tuple[Homography, int]:
+def fit_homography(seen: Floats, wanted: Floats, width: int, height: int) -> tuple[Homography, int]:
     """The small homography that takes `seen` to `wanted`, and how many points it explains.
 
     Damping leaves alone what the points do not determine, such as the far side of a bare wall.

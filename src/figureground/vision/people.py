@@ -55,10 +55,10 @@ class PersonModel:
         self._name, self._channels_last = inputs[0].name, shape[1] != 3
         self._sides = shape[1:3] if self._channels_last else shape[2:]
 
-    def probability(self, image: Pixels) -> Floats:
-        """float32 (H, W) in 0..1, from RGB uint8 (H, W, 3)."""
+    def probability(self, image: Pixels, *, pixels: int = _WORKING_PIXELS) -> Floats:
+        """float32 (H, W) in 0..1, from RGB uint8 (H, W, 3), seen at about so many `pixels`."""
         image = as_frame(image, "image")
-        scale = np.sqrt(_WORKING_PIXELS * 3 / image.size)
+        scale = np.sqrt(pixels * 3 / image.size)
         down, across = (
             fixed
             if isinstance(fixed, int)

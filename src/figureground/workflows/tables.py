@@ -76,7 +76,10 @@ def read_labelled(source: Path) -> list[Labelled]:
         clips = list(_rows(source))
     if not clips:
         raise InputError(f"{source}: lists no clips; give a folder of named folders, or a CSV.")
-    return clips
+    spellings: dict[str, str] = {}  # "Walk" and "walk" are one label
+    return [
+        one._replace(label=spellings.setdefault(one.label.casefold(), one.label)) for one in clips
+    ]
 
 
 def clips_in(folder: Path) -> list[Path]:

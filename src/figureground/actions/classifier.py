@@ -1,0 +1,173 @@
+"""From trajectories to an action label: Fisher vectors and linear SVMs."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.svm import SVC
+from sklearn.utils.validation import check_is_fitted
+
+from figureground._core.archive import read_archive, write_archive
+from figureground._core.errors import InputError, UsageError
+from figureground._core.threads import map_ahead, thread_budget
+from figureground._core.types import Floats, PathLike, Pixels
+from figureground.actions.extraction import extract_trajectories
+from figureground.actions.fisher import Vocabulary
+from figureground.actions.settings import Preset
+from figureground.actions.trajectories import DESCRIPTORS, Trajectories
+
+Clips = Sequence[Trajectories | Iterable[Pixels]]
+Sums = list[NDArray[np.float64]]
+
+LEAST_TRAJECTORIES = 10  # fewer are noise, and would still be given a label
+_KIND, _VERSION = "action model", 1
+_ROWS_A_GAUSSIAN, _MOST_GAUSSIANS = 1000, 256
+
+
+class ActionClassifier(ClassifierMixin, BaseEstimator):
+    """A scikit-learn classifier whose samples are clips: `Trajectories`, or sequences of frames.
+
+    Parameters
+    ----------
+    components
+        Gaussians for each descriptor; by default as many as the data bears, up to 256.
+    C
+        The one-against-rest SVMs' penalty.
+    preset
+        How trajectories are extracted from frames.
+    random_state, threads
+        The seed of sampling, and the cores to use; by default all.
+    """
+
+    def __init__(
+        self,
+        components: int | None = None,
+        C: float = 100.0,
+        preset: Preset = "fast",
+        random_state: int = 0,
+        threads: int | None = None,
+    ) -> None:
+        self.components, self.C, self.preset = components, C, preset
+        self.random_state, self.threads = random_state, threads
+
+    def fit(self, X: Clips, y: ArrayLike) -> Self:
+        """Learn from clips and their labels."""
+        labels, threads = np.asarray(y), thread_budget(self.threads)
+        labels = np.array(labels.tolist())  # without objects, which could not be saved
+        if labels.shape != (len(X),) or len(np.unique(labels)) < 2:
+            raise UsageError("training needs one label for each clip, and two classes or more.")
+        clips = X if all(isinstance(one, Trajectories) for one in X) else [*map(self._extracted, X)]
+        counts = np.array([len(self._extracted(one)) for one in clips])
+        # Each clip has an equal say, or the busiest would shape the mixtures.
+        borne = min(_MOST_GAUSSIANS, 2 * len(clips), counts.sum() / _ROWS_A_GAUSSIAN)
+        components = self.components or 2 ** int(np.log2(max(borne, 2)))
+        rng, each = (
+            np.random.default_rng(self.random_state),
+            -(-_ROWS_A_GAUSSIAN * components // len(clips)),
+        )
+        picks = [np.sort(rng.permutation(count)[:each]) for count in counts]
+        if not 1 <= components <= sum(map(len, picks)):
+            raise UsageError(f"there are too few trajectories for {components} components.")
+
+        def vocabulary(name: str) -> Vocabulary:
+            rows = [getattr(clip, name)[some] for clip, some in zip(clips, picks, strict=True)]
+            return Vocabulary.of(
+                np.concatenate(rows), components, np.random.default_rng(self.random_state)
+            )
+
+        self.vocabularies_ = list(map_ahead(vocabulary, DESCRIPTORS, min(threads, 2)))
+        self.classes_, vectors = np.unique(labels), self.transform(clips)
+        products, mixes, offsets = (
+            vectors @ vectors.T,
+            np.zeros((len(self.classes_), len(clips)), np.float32),
+            [],
+        )
+        for mix, label in zip(mixes, self.classes_, strict=True):
+            machine = SVC(kernel="precomputed", C=self.C).fit(products, labels == label)
+            mix[machine.support_] = machine.dual_coef_[0]
+            offsets.append(machine.intercept_[0])
+        self.coef_, self.intercept_ = mixes @ vectors, np.array(offsets)
+        return self
+
+    def transform(self, X: Clips) -> Floats:
+        """Each clip's Fisher vector."""
+        check_is_fitted(self)
+        vectors = np.empty(
+            (len(X), sum(2 * one.means.size for one in self.vocabularies_)), np.float32
+        )
+        encoded = map_ahead(
+            lambda one: self._vector(self.sums(one)),
+            map(self._extracted, X),
+            thread_budget(self.threads),
+        )
+        for row, vector in zip(vectors, encoded, strict=True):
+            row[:] = vector
+        return vectors
+
+    def decision_function(self, X: Clips) -> np.ndarray:
+        """Margins (clips, classes); for two classes, that of the second alone."""
+        margins = self.transform(X) @ self.coef_.T + self.intercept_
+        return margins[:, 1] if len(self.classes_) == 2 else margins
+
+    def predict(self, X: Clips) -> np.ndarray:
+        """Each clip's label. Raises `InputError` for a clip with next to no trajectories."""
+        margins = self.transform(X) @ self.coef_.T + self.intercept_
+        return self.classes_[margins.argmax(1)]
+
+    def sums(self, trajectories: Trajectories) -> Sums:
+        """Statistics that can be added up, descriptor by descriptor, over the parts of a clip."""
+        parts = [getattr(trajectories, name) for name in DESCRIPTORS]
+        if [part.shape[1] for part in parts] != [len(one.centre) for one in self.vocabularies_]:
+            raise UsageError(
+                "these trajectories have other settings than those that were trained on."
+            )
+        return [one.sums(part) for one, part in zip(self.vocabularies_, parts, strict=True)]
+
+    def margins(self, sums: Sums) -> np.ndarray:
+        """Each class's margin for added-up `sums`; above zero speaks for it."""
+        return self.coef_ @ self._vector(sums) + self.intercept_
+
+    def save(self, path: PathLike) -> None:
+        """Write the fitted model as one file, without pickle."""
+        check_is_fitted(self)
+        arrays = {"classes": self.classes_, "coef": self.coef_, "intercept": self.intercept_}
+        for name, one in zip(DESCRIPTORS, self.vocabularies_, strict=True):
+            arrays |= {f"{name}_{part}": value for part, value in one._asdict().items()}
+        write_archive(Path(path), _KIND, _VERSION, self.get_params() | {"threads": None}, arrays)
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """Read what `save` wrote."""
+        settings, arrays = read_archive(Path(path), _KIND, _VERSION)
+        try:
+            model = cls(**settings)
+            model.classes_, model.coef_, model.intercept_ = (
+                arrays[key] for key in ("classes", "coef", "intercept")
+            )
+            model.vocabularies_ = [
+                Vocabulary(*(arrays[f"{name}_{part}"] for part in Vocabulary._fields))
+                for name in DESCRIPTORS
+            ]
+            model.margins([one.sums(one.centre[None]) for one in model.vocabularies_]).reshape(
+                len(model.classes_)
+            )
+        except (KeyError, TypeError, ValueError, IndexError) as error:
+            raise InputError(f"{path}: is damaged; train it again.") from error
+        return model
+
+    def _vector(self, sums: Sums) -> Floats:
+        return np.concatenate(
+            [one.fisher_vector(part) for one, part in zip(self.vocabularies_, sums, strict=True)]
+        )
+
+    def _extracted(self, clip: Any) -> Trajectories:
+        if not isinstance(clip, Trajectories):
+            clip = extract_trajectories(clip, preset=self.preset, threads=self.threads)
+        if len(clip) < LEAST_TRAJECTORIES:
+            raise InputError(
+                f"a clip has {len(clip)} trajectories, too few to tell its action; leave it out."
+            )
+        return clip

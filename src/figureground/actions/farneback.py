@@ -1,0 +1,123 @@
+"""Farneback's optical flow (2003) at every scale in one pass, as the authors' program has it."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from figureground._core.jit import inlined, kernel
+from figureground._core.types import Floats, Pixels
+
+_RIM = np.array([0.14, 0.14, 0.4472, 0.4472, 0.4472], np.float32)
+
+
+def expand(gray: Pixels, sizes: list[tuple[int, int]]) -> list[Floats]:
+    """At each size, the quadratic that fits around each pixel: (H, W, 5) of x, y, xx, yy and xy."""
+    levels, full = [], gray.astype(np.float32)
+    for scale, size in enumerate(sizes):
+        sigma = (2 ** (scale / 2) - 1) / 2
+        taps = max(3, round(5 * sigma) | 1)
+        image = cv2.resize(cv2.GaussianBlur(full, (taps, taps), sigma), size)
+        planes = [
+            cv2.sepFilter2D(image, -1, across, down, borderType=cv2.BORDER_REPLICATE)
+            for across, down in _filters()
+        ]
+        levels.append(cv2.merge(planes))
+    return levels
+
+
+def flow_between(before: list[Floats], after: list[Floats]) -> list[Floats]:
+    """At each scale, the median-filtered flow (H, W, 2), from two results of `expand`."""
+    flows: list[Floats] = []
+    for one, other in zip(reversed(before), reversed(after), strict=True):
+        height, width = one.shape[:2]
+        flow = np.zeros((height, width, 2), np.float32)
+        if flows:
+            flow = cv2.resize(flows[0], (width, height)) * np.float32(2**0.5)
+        equations = np.empty_like(one)
+        for _ in range(2):
+            _pose(one, other, flow, _rim(height), _rim(width), equations)
+            smooth = cv2.GaussianBlur(equations, (11, 11), 1.5, borderType=cv2.BORDER_REPLICATE)
+            _solve(smooth.ravel(), flow.ravel())
+        flows.insert(0, median_flow(flow))
+    return flows
+
+
+def median_flow(flow: Floats) -> Floats:
+    """Both components after a 5x5 median."""
+    return cv2.medianBlur(flow, 5)
+
+
+@cache
+def _filters() -> list[tuple[Floats, Floats]]:
+    """Under a separable Gaussian, each coefficient's least-squares filter is separable too."""
+    offsets = np.arange(-7, 8)
+    bell = np.exp(-(offsets**2) / 4.5)
+    bell /= bell.sum()
+    shapes = offsets, offsets**2 - bell @ offsets**2
+    slope, curve = (bell * shape / (bell @ shape**2) for shape in shapes)
+    pairs = (slope, bell), (bell, slope), (curve, bell), (bell, curve), (slope, slope)
+    return [(across.astype(np.float32), down.astype(np.float32)) for across, down in pairs]
+
+
+@cache
+def _rim(length: int) -> Floats:
+    weights = np.ones(length, np.float32)
+    weights[:5] *= _RIM
+    weights[-5:] *= _RIM[::-1]
+    return weights
+
+
+@kernel
+def _pose(
+    one: Floats, other: Floats, flow: Floats, rows: Floats, columns: Floats, out: Floats
+) -> None:
+    """Each pixel's normal equations for its displacement: xx, xy, yy, and the right-hand side."""
+    real, (height, width) = np.float32, flow.shape[:2]
+    for y in range(height):
+        for x in range(width):
+            dx, dy = flow[y, x, 0], flow[y, x, 1]
+            to_x, to_y = real(x) + dx, real(y) + dy
+            bx, by, xx, yy, xy = (
+                one[y, x, 0],
+                one[y, x, 1],
+                one[y, x, 2],
+                one[y, x, 3],
+                one[y, x, 4],
+            )
+            if 0 <= to_x < width - 1 and 0 <= to_y < height - 1:
+                left, top = np.uint32(to_x), np.uint32(to_y)
+                u, v = to_x - real(left), to_y - real(top)
+                bx, by = bx - _at(other, top, left, v, u, 0), by - _at(other, top, left, v, u, 1)
+                xx = real(0.5) * (xx + _at(other, top, left, v, u, 2))
+                yy = real(0.5) * (yy + _at(other, top, left, v, u, 3))
+                xy = real(0.5) * (xy + _at(other, top, left, v, u, 4))
+            weight = rows[y] * columns[x]
+            xx, yy, xy = weight * xx, weight * yy, weight * real(0.5) * xy
+            bx = weight * real(0.5) * bx + xx * dx + xy * dy
+            by = weight * real(0.5) * by + xy * dx + yy * dy
+            out[y, x, 0], out[y, x, 1], out[y, x, 2] = (
+                xx * xx + xy * xy,
+                (xx + yy) * xy,
+                yy * yy + xy * xy,
+            )
+            out[y, x, 3], out[y, x, 4] = xx * bx + xy * by, xy * bx + yy * by
+
+
+@inlined
+def _at(
+    image: Floats, top: np.uint32, left: np.uint32, v: np.float32, u: np.float32, c: int
+) -> np.float32:
+    bottom, right = top + np.uint32(1), left + np.uint32(1)
+    upper = image[top, left, c] + u * (image[top, right, c] - image[top, left, c])
+    lower = image[bottom, left, c] + u * (image[bottom, right, c] - image[bottom, left, c])
+    return upper + v * (lower - upper)
+
+
+@kernel
+def _solve(equations: Floats, flow: Floats) -> None:
+    for i in range(len(flow) // 2):
+        xx, xy, yy = equations[5 * i], equations[5 * i + 1], equations[5 * i + 2]
+        bx, by = equations[5 * i + 3], equations[5 * i + 4]
+        inverse = np.float32(1) / (abs(xx * yy - xy * xy) + np.float32(1e-3))
+        flow[2 * i], flow[2 * i + 1] = (yy * bx - xy * by) * inverse, (xx * by - xy * bx) * inverse

@@ -1,0 +1,100 @@
+"""Finished trajectories: the tests that they must pass, and their arrays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from figureground._core.jit import kernel
+from figureground._core.types import Floats, Pixels
+from figureground.actions.histograms import BINS
+
+DESCRIPTORS = ("shape", "hog", "hof", "mbhx", "mbhy")
+KEPT, UNSOUND, BY_CAMERA = range(3)
+
+
+@dataclass(frozen=True, eq=False)
+class Trajectories:
+    """N trajectories, by end frame and then scale. All but `frame` are float32.
+
+    Attributes
+    ----------
+    frame, scale
+        (N,): the frame of the last point, from 0, and the factor by which its scale is shrunk.
+    points
+        (N, L + 1, 2): the tracked x and y, in the frame's own pixels.
+    shape, hog, hof, mbhx, mbhy
+        (N, 30), (N, 96), (N, 108), (N, 96) and (N, 96) with the default settings.
+    """
+
+    frame: NDArray[np.int32]
+    scale: Floats
+    points: Floats
+    shape: Floats
+    hog: Floats
+    hof: Floats
+    mbhx: Floats
+    mbhy: Floats
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def __getitem__(self, which: Any) -> "Trajectories":
+        """Those that a slice, indices or a bool array picks."""
+        return Trajectories(*(array[which] for array in vars(self).values()))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Trajectories"]) -> "Trajectories":
+        """One or more results as one."""
+        return cls(
+            *(np.concatenate([getattr(one, field.name) for one in parts]) for field in fields(cls))
+        )
+
+    @classmethod
+    def described(
+        cls, frame: int, scale: Floats, points: Floats, steps: Floats, histograms: Floats
+    ) -> "Trajectories":
+        """From what trackers hold, with points and steps in the frame's own pixels."""
+
+        def flat(array: Floats) -> Floats:
+            return array.reshape(len(array), int(np.prod(array.shape[1:])))
+
+        way = np.hypot(steps[..., 0], steps[..., 1]).sum(1, keepdims=True) + np.float32(1e-12)
+        bins = np.s_[:8], [*range(8, 16), BINS - 1], np.s_[16:24], np.s_[24:32]
+        parts = (flat(histograms[..., some]) for some in bins)
+        return cls(np.full(len(scale), frame, np.int32), scale, points, flat(steps) / way, *parts)
+
+    def table(self, width: int, height: int, first: int, count: int) -> Floats:
+        """The authors' columns, for `count` frames of this size that begin at number `first`."""
+        middle, steps = self.points.mean(1), np.diff(self.points, axis=1)
+        time = (self.frame - steps.shape[1] / 2 - first) / count
+        place = np.column_stack([middle / (width, height), time]).clip(0, 0.999)
+        way = np.hypot(steps[..., 0], steps[..., 1]).sum(1)
+        header = np.column_stack([self.frame, middle, self.points.std(1), way, self.scale, place])
+        return np.hstack([header, *(getattr(self, name) for name in DESCRIPTORS)], dtype=np.float32)
+
+
+@kernel
+def judge(points: Floats, steps: Floats) -> Pixels:
+    """KEPT; UNSOUND if static, erratic or with a jump; or BY_CAMERA if no warped step is long."""
+    verdicts, count = np.empty(len(points), np.uint8), points.shape[1]
+    for index in range(len(points)):
+        widest = longest = way = farthest = 0.0
+        for axis in range(2):
+            total = squares = 0.0
+            for i in range(count):
+                offset = points[index, i, axis] - points[index, 0, axis]
+                total, squares = total + offset, squares + offset * offset
+            widest = max(widest, squares / count - (total / count) ** 2)
+        for i in range(count - 1):
+            x, y = (
+                points[index, i + 1, 0] - points[index, i, 0],
+                points[index, i + 1, 1] - points[index, i, 1],
+            )
+            longest, way = max(longest, np.sqrt(x * x + y * y)), way + np.sqrt(x * x + y * y)
+            farthest = max(farthest, steps[index, i, 0] ** 2 + steps[index, i, 1] ** 2)
+        unsound = widest < 3 or widest > 50**2 or (longest > 20 and longest > 0.7 * way)
+        verdicts[index] = UNSOUND if unsound else KEPT if farthest > 1 else BY_CAMERA
+    return verdicts

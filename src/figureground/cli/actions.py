@@ -1,0 +1,204 @@
+"""`figureground actions`."""
+
+import json
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Exit, Option
+
+from figureground._core.errors import FiguregroundError, UsageError
+from figureground.cli.jobs import run_each
+from figureground.cli.options import Json, Overwrite, Threads, Videos, seconds
+from figureground.cli.output import complain, counting, printable, say
+
+app = typer.Typer(help="Recognise actions by improved dense trajectories.", rich_markup_mode=None)
+
+Preset = Annotated[
+    Literal["fast", "paper"],
+    Option(case_sensitive=False, help="paper follows the authors' program."),
+]
+Clips = Annotated[
+    Path, Argument(metavar="CLIPS", help="A folder of class folders, or a CSV of path and label.")
+]
+Components = Annotated[
+    int | None, Option(min=1, max=1024, metavar="N", help="Gaussians.  [default: by the data]")
+]
+
+
+@app.command()
+def extract(
+    inputs: Videos,
+    output: Annotated[
+        str,
+        Option(
+            "--output",
+            "-o",
+            metavar="OUT",
+            help="An .npz, a .txt, a folder ending in /, or - to print.",
+        ),
+    ] = "-",
+    preset: Preset = "fast",
+    first: Annotated[int, Option("-S", metavar="N", help="The first frame, from 0.")] = 0,
+    last: Annotated[int | None, Option("-E", metavar="N", help="The last frame.")] = None,
+    length: Annotated[int, Option("-L", metavar="N", help="Steps of a trajectory.")] = 15,
+    stride: Annotated[int, Option("-W", metavar="N", help="Pixels between samples.")] = 5,
+    patch: Annotated[int, Option("-N", metavar="N", help="The side of a patch.")] = 32,
+    cells: Annotated[int, Option("-s", metavar="N", help="Cells a side.")] = 2,
+    temporal_cells: Annotated[int, Option("-t", metavar="N", help="Cells in time.")] = 3,
+    scales: Annotated[int, Option("-A", metavar="N", help="The most scales.")] = 8,
+    refresh: Annotated[int, Option("-I", metavar="N", help="Frames between samplings.")] = 1,
+    boxes: Annotated[
+        Path | None, Option("-H", metavar="FILE", help="People, as a .bb file.")
+    ] = None,
+    people: Annotated[
+        bool | None,
+        Option(
+            "--people/--no-people", help="Find people, to ignore their motion.  [default: if fast]"
+        ),
+    ] = None,
+    show: Annotated[
+        str | None,
+        Option(metavar="FILE", help="A video of kept and dropped trajectories, or a folder."),
+    ] = None,
+    format: Annotated[Literal["npz", "txt"], Option(help="In a folder.")] = "npz",
+    threads: Threads = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Write a video's trajectories and descriptors, as the authors' program does."""
+    from figureground.workflows import extract as job
+    from figureground.workflows.many import plan
+    from figureground.workflows.targets import Target
+
+    if output == job.STANDARD_OUTPUT and (as_json or len(inputs) > 1):
+        raise UsageError("several inputs, or --json, need -o; only one video can be printed.")
+    if boxes and len(inputs) > 1:
+        raise UsageError("-H belongs to one video; extract them one at a time.")
+    sources, output = plan(inputs, output, partial(job.extract_target, format=format))
+    work = partial(
+        job.extract,
+        output=output,
+        first=first,
+        last=last,
+        boxes=boxes,
+        show=show
+        and plan(sources, show, partial(Target.for_source, format=None, moving=".mp4"))[1],
+        format=format,
+        overwrite=overwrite,
+        threads=threads,
+        preset=preset,
+        length=length,
+        stride=stride,
+        patch=patch,
+        cells=cells,
+        temporal_cells=temporal_cells,
+        scales=scales,
+        refresh=refresh,
+        people=people,
+    )
+    raise Exit(run_each(sources, work, as_json))
+
+
+@app.command()
+def train(
+    clips: Clips,
+    output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model (.npz).")],
+    preset: Preset = "fast",
+    components: Components = None,
+    threads: Threads = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Train a model. Bad clips are named and left out, and the exit status is then 1."""
+    from figureground.workflows.actions import train_actions
+
+    with counting("extracting") as progress:
+        done = train_actions(
+            clips,
+            output,
+            preset=preset,
+            components=components,
+            overwrite=overwrite,
+            threads=threads,
+            progress=progress,
+        )
+    rest = f"; {len(done.left_out)} were left out" if done.left_out else ""
+    say(f"Wrote {done.output} ({len(done.classes)} classes from {done.clips} clips{rest})")
+    raise Exit(bool(done.left_out))
+
+
+@app.command()
+def predict(
+    model: Annotated[Path, Argument(metavar="MODEL", help="From `actions train`.")],
+    inputs: Videos,
+    window: Annotated[
+        float | None, Option(parser=seconds, metavar="TIME", help="Label every so many seconds.")
+    ] = None,
+    threads: Threads = None,
+    as_json: Json = False,
+) -> None:
+    """Label clips, with each class's score; above zero speaks for it."""
+    from figureground.actions.classifier import ActionClassifier
+    from figureground.workflows.actions import predict_actions
+
+    known, failed = ActionClassifier.load(model), False
+    for source in inputs:
+        try:
+            found = predict_actions(known, source, window=window, threads=threads)
+        except FiguregroundError as error:
+            complain(str(error))
+            failed = True
+            if as_json:
+                print(json.dumps({"input": str(source), "error": str(error)}), flush=True)
+            continue
+        for one in found:
+            when = f" {one.start:.2f} to {one.end:.2f} s" if window else ""
+            best = ", ".join(f"{name} {score:.2f}" for name, score in list(one.scores.items())[:3])
+            line = f"{source}{when}: " + (
+                f"{one.label} ({best})" if one.label else f"no label; it {one.reason}"
+            )
+            print(
+                json.dumps({"input": str(source), **vars(one)}) if as_json else printable(line),
+                flush=True,
+            )
+    raise Exit(failed)
+
+
+@app.command()
+def evaluate(
+    clips: Clips,
+    splits: Annotated[
+        Path | None, Option(metavar="FOLDER", help="UCF's or HMDB51's split files.")
+    ] = None,
+    split: Annotated[int, Option(min=1, metavar="N", help="Which of those splits.")] = 1,
+    plot: Annotated[
+        Path | None, Option("--plot", "-o", metavar="FILE", help="A .png of the confusion matrix.")
+    ] = None,
+    preset: Preset = "fast",
+    components: Components = None,
+    threads: Threads = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Train and test, with the clips of a group kept on one side."""
+    from figureground.workflows.action_scores import evaluate_actions
+
+    with counting("extracting") as progress:
+        done = evaluate_actions(
+            clips,
+            splits=splits,
+            split=split,
+            plot=plot,
+            preset=preset,
+            components=components,
+            overwrite=overwrite,
+            threads=threads,
+            progress=progress,
+        )
+    if as_json:
+        print(json.dumps({"input": str(clips), **vars(done)}))
+        return
+    print(f"clips tested            {done.clips} (folds: {done.folds})")
+    print(f"accuracy                {done.accuracy:.1%}")
+    print(f"mean average precision  {done.mean_average_precision:.1%}")

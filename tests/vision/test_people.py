@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+
+from figureground import InputError
+from figureground.matting.model import SHIPPED_MODEL
+from figureground.vision import PersonModel, person_boxes, person_probability
+
+
+def test_the_example_s_walker_is_found_and_an_empty_room_has_nobody(walker):
+    frame, plate = walker
+    ((x, y, width, height), score), *_ = person_boxes(person_probability(frame))
+    assert 400 < x + width / 2 < 560 and height > 250 and 80 < y < 220 and score > 0.7
+    assert not person_boxes(person_probability(plate))
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3, 2000), (700, 500)])
+def test_any_size_works(size):
+    chance = person_probability(np.zeros((*size, 3), np.uint8))
+    assert chance.shape == size and chance.dtype == np.float32 and 0 <= chance.max() < 0.5
+
+
+@pytest.mark.parametrize(("shape", "axis"), [([1, 3, "h", "w"], 1), ([1, 40, 50, 3], 3)])
+@pytest.mark.parametrize("planes", [1, 2])
+def test_a_user_s_segmenter_may_have_either_layout_and_one_or_two_planes(
+    tmp_path, shape, axis, planes
+):
+    onnx = pytest.importorskip("onnx")
+    make, real = onnx.helper, onnx.TensorProto.FLOAT
+    picks = onnx.numpy_helper.from_array(np.array([1, 0][-planes:]), "picks")
+    ends = (
+        [make.make_tensor_value_info("x", real, shape)],
+        [make.make_tensor_value_info("y", real, None)],
+    )
+    graph = make.make_graph(
+        [make.make_node("Gather", ["x", "picks"], ["y"], axis=axis)], "red", *ends, [picks]
+    )
+    onnx.save(
+        make.make_model(graph, ir_version=9, opset_imports=[make.make_opsetid("", 18)]),
+        tmp_path / "red.onnx",
+    )
+    image = np.zeros((60, 80, 3), np.uint8)
+    image[..., 1], image[10:50, 20:40] = 255, (255, 0, 0)
+    assert person_boxes(PersonModel(tmp_path / "red.onnx").probability(image))[
+        0
+    ].box == pytest.approx((20, 10, 20, 40), abs=1)
+
+
+def test_a_wrong_file_is_named(tmp_path):
+    (tmp_path / "junk.onnx").write_text("junk")
+    for path, message in (tmp_path / "junk.onnx", "do not load"), (SHIPPED_MODEL, "not a person"):
+        with pytest.raises(InputError, match=message):
+            PersonModel(path)
