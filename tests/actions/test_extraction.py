@@ -75,7 +75,9 @@ def test_the_small_kernels(seed):
     )
     grid = np.dstack(np.meshgrid(np.arange(7.0), np.arange(5.0)))
     np.testing.assert_allclose(
-        _less_camera(flow, camera), flow + grid - cv2.perspectiveTransform(grid, camera), atol=1e-4
+        2 * _less_camera(flow, camera, np.full((5, 7), 0.5, np.float32)),
+        flow + grid - cv2.perspectiveTransform(grid, camera),
+        atol=1e-4,
     )
 
     strength = 1 + rng.random((4, 9), np.float32)
@@ -156,3 +158,13 @@ def test_other_settings_give_other_columns_and_odd_frames_work(preset):
         )
     with pytest.raises(UsageError, match=r"temporal_cells \(-t\)"):
         Settings(length=2)
+
+
+def test_mirrored_descriptors_are_those_of_the_mirrored_clip():
+    frames = [cv2.blur(frame, (7, 1)) for frame in sliding((2, 1))]
+    turned = extract_trajectories(frames).mirrored()
+    true = extract_trajectories([frame[:, ::-1] for frame in frames])
+    for name in "shape", "hog", "hof", "mbhx", "mbhy":
+        np.testing.assert_allclose(
+            getattr(turned, name).mean(0), getattr(true, name).mean(0), atol=0.035
+        )

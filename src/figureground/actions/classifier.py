@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from figureground._core.archive import read_archive, write_archive
 from figureground._core.errors import InputError, UsageError
 from figureground._core.threads import map_ahead, thread_budget
-from figureground._core.types import Floats, PathLike, Pixels
+from figureground._core.types import Floats, Mask, PathLike, Pixels
 from figureground.actions.extraction import extract_trajectories
 from figureground.actions.fisher import Vocabulary
 from figureground.actions.settings import Preset
@@ -23,8 +23,10 @@ Clips = Sequence[Trajectories | Iterable[Pixels]]
 Sums = list[NDArray[np.float64]]
 
 LEAST_TRAJECTORIES = 10  # fewer are noise, and would still be given a label
+_FEW_CLIPS = 300  # more have no need of mirror images, and would fill memory with them
 _KIND, _VERSION = "action model", 1
-_ROWS_A_GAUSSIAN, _MOST_GAUSSIANS = 1000, 256
+_MOST_GAUSSIANS = 256
+_LEAST_ROWS, _ROWS_A_GAUSSIAN = 300, 1000  # that a Gaussian needs, and that are sampled for it
 
 
 class ActionClassifier(ClassifierMixin, BaseEstimator):
@@ -62,7 +64,7 @@ class ActionClassifier(ClassifierMixin, BaseEstimator):
         clips = X if all(isinstance(one, Trajectories) for one in X) else [*map(self._extracted, X)]
         counts = np.array([len(self._extracted(one)) for one in clips])
         # Each clip has an equal say, or the busiest would shape the mixtures.
-        borne = min(_MOST_GAUSSIANS, 2 * len(clips), counts.sum() / _ROWS_A_GAUSSIAN)
+        borne = min(_MOST_GAUSSIANS, 2 * len(clips), counts.sum() / _LEAST_ROWS)
         components = self.components or 2 ** int(np.log2(max(borne, 2)))
         rng, each = (
             np.random.default_rng(self.random_state),
@@ -80,9 +82,19 @@ class ActionClassifier(ClassifierMixin, BaseEstimator):
 
         self.vocabularies_ = list(map_ahead(vocabulary, DESCRIPTORS, min(threads, 2)))
         self.classes_, vectors = np.unique(labels), self.transform(clips)
+        if len(clips) <= _FEW_CLIPS and clips[0].hog.shape[1] == 96:  # type: ignore[union-attr]
+            encoded = map_ahead(
+                lambda one: self._vector(self.sums(self._extracted(one).mirrored())), clips, threads
+            )
+            mirrored = np.stack(list(encoded))
+            either_way = _either_way(vectors, mirrored, labels)
+            vectors, labels = (
+                np.vstack([vectors, mirrored[either_way]]),
+                np.append(labels, labels[either_way]),
+            )
         products, mixes, offsets = (
             vectors @ vectors.T,
-            np.zeros((len(self.classes_), len(clips)), np.float32),
+            np.zeros((len(self.classes_), len(labels)), np.float32),
             [],
         )
         for mix, label in zip(mixes, self.classes_, strict=True):
@@ -171,3 +183,20 @@ class ActionClassifier(ClassifierMixin, BaseEstimator):
                 f"a clip has {len(clip)} trajectories, too few to tell its action; leave it out."
             )
         return clip
+
+
+def _either_way(vectors: Floats, mirrored: Floats, labels: np.ndarray) -> Mask:
+    """The clips of each class that is done both ways round, unlike a swipe to the left.
+
+    Such a class's mirror images are about as like its other clips as those are like each other.
+    """
+    centre, found = vectors.mean(0), np.zeros(len(labels), bool)
+    for label in np.unique(labels):
+        own = labels == label
+        plain, turned = (
+            (one[own] - centre) @ (vectors[own] - centre).T for one in (vectors, mirrored)
+        )
+        found[own] = own.sum() > 1 and turned.sum() - turned.trace() > 0.7 * (
+            plain.sum() - plain.trace()
+        )
+    return found

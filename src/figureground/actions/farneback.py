@@ -11,10 +11,10 @@ from figureground._core.types import Floats, Pixels
 _RIM = np.array([0.14, 0.14, 0.4472, 0.4472, 0.4472], np.float32)
 
 
-def expand(gray: Pixels, sizes: list[tuple[int, int]]) -> list[Floats]:
-    """At each size, the quadratic that fits around each pixel: (H, W, 5) of x, y, xx, yy and xy."""
+def expand(gray: Pixels, sizes: list[tuple[int, int]], first: int = 0) -> list[Floats]:
+    """From size `first` on, each pixel's quadratic: (H, W, 5) of x, y, xx, yy and xy."""
     levels, full = [], gray.astype(np.float32)
-    for scale, size in enumerate(sizes):
+    for scale, size in enumerate(sizes[first:], first):
         sigma = (2 ** (scale / 2) - 1) / 2
         taps = max(3, round(5 * sigma) | 1)
         image = cv2.resize(cv2.GaussianBlur(full, (taps, taps), sigma), size)
@@ -39,13 +39,8 @@ def flow_between(before: list[Floats], after: list[Floats]) -> list[Floats]:
             _pose(one, other, flow, _rim(height), _rim(width), equations)
             smooth = cv2.GaussianBlur(equations, (11, 11), 1.5, borderType=cv2.BORDER_REPLICATE)
             _solve(smooth.ravel(), flow.ravel())
-        flows.insert(0, median_flow(flow))
+        flows.insert(0, cv2.medianBlur(flow, 5))
     return flows
-
-
-def median_flow(flow: Floats) -> Floats:
-    """Both components after a 5x5 median."""
-    return cv2.medianBlur(flow, 5)
 
 
 @cache

@@ -1,6 +1,5 @@
 """The flow between two frames, the camera's share of it, and what is left."""
 
-import threading
 from typing import NamedTuple
 
 import cv2
@@ -17,9 +16,8 @@ from figureground.vision.resample import at_scale
 _LEAST_MATCHES, _LEAST_INLIERS = 50, 25
 _FARTHEST_MATCH = 25  # pixels
 _FLOW_MATCHES = {"fast": 200, "paper": 1000}
+_SMALL = 180
 _TRACKED_CORNERS = 50
-
-_own = threading.local()  # OpenCV's flow and detector objects have state
 
 
 class View(NamedTuple):
@@ -29,8 +27,8 @@ class View(NamedTuple):
     grays: list[Pixels]
     textured: list[Mask]  # for each cell of the sampling grid
     corners: Floats
-    expansion: list[Floats]  # of "paper" only, like the rest
-    features: tuple[Floats, Pixels | None]
+    expansion: list[Floats]  # "fast" leaves out the finest scales
+    features: tuple[Floats, Pixels | None] | None  # of "paper" only
 
 
 def look(frame: Pixels, sizes: list[tuple[int, int]], settings: Settings) -> View:
@@ -47,7 +45,10 @@ def look(frame: Pixels, sizes: list[tuple[int, int]], settings: Settings) -> Vie
         strengths[0], max(3, round(np.sqrt(grays[0].size / _FLOW_MATCHES[settings.preset])))
     )
     if settings.preset == "fast":
-        return View(frame, grays, textured, corners, [], (corners, None))
+        # Half the size is as fine as the flow is worth; small frames need more of what they have.
+        skipped = min(len(sizes) - 1, 2 if min(sizes[0]) > _SMALL else 1)
+        expansion = farneback.expand(grays[0], sizes, skipped)
+        return View(frame, grays, textured, corners, expansion, None)
     points, descriptors = cv2.ORB.create(
         400, 1.4, 3, 16, patchSize=21, fastThreshold=12
     ).detectAndCompute(grays[0], None)
@@ -59,20 +60,13 @@ def look(frame: Pixels, sizes: list[tuple[int, int]], settings: Settings) -> Vie
 
 def flows_between(before: View, after: View) -> list[Floats]:
     """The median-filtered flow at each scale, in that scale's pixels."""
-    if before.expansion:
-        return farneback.flow_between(before.expansion, after.expansion)
-    if not hasattr(_own, "dis"):
-        _own.dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
-        _own.dis.setVariationalRefinementIterations(0)
-        _own.dis.setGradientDescentIterations(8)
-    _own.dis.setFinestScale(0)
-    # Half the size is as fine as the flow is worth; small frames need all that they have.
-    level = min(len(before.grays) - 1, 2 if len(before.grays[0]) > 180 else 1)
-    found = farneback.median_flow(_own.dis.calc(before.grays[level], after.grays[level], None))
-    return [
-        cv2.resize(found, gray.shape[::-1]) * np.float32(2 ** ((level - scale) / 2))
-        for scale, gray in enumerate(before.grays)
+    flows = farneback.flow_between(before.expansion, after.expansion)
+    skipped = len(before.grays) - len(flows)
+    finer = [
+        cv2.resize(flows[0] * np.float32(2 ** ((skipped - scale) / 2)), gray.shape[::-1])
+        for scale, gray in enumerate(before.grays[:skipped])
     ]
+    return finer + flows
 
 
 def camera_between(before: View, after: View, flow: Floats, people: Floats) -> Homography:
@@ -95,23 +89,44 @@ def warped_flows(
     before: View, after: View, flows: list[Floats], camera: Homography
 ) -> list[Floats]:
     """The flows that would have been if the camera had held still."""
-    if not before.expansion:
-        return [
-            _less_camera(flow, at_scale(camera, 2 ** (-scale / 2)).astype(np.float32))
-            for scale, flow in enumerate(flows)
-        ]
-    gray, sizes = after.grays[0], [one.shape[::-1] for one in after.grays]
-    # Where the camera has looked away, nothing has moved.
+    if before.features is not None:
+        steady, sizes = (
+            _steadied(before.grays[0], after.grays[0], camera),
+            [one.shape[::-1] for one in after.grays],
+        )
+        return farneback.flow_between(before.expansion, farneback.expand(steady, sizes))
+    # On plain ground and at the border the flow misses the camera's motion, which would leave
+    # some over. So nothing is left where the steadied frames agree.
+    level = len(before.grays) - len(before.expansion)
+    gray = before.grays[level]
+    change = cv2.absdiff(
+        gray, _steadied(gray, after.grays[level], at_scale(camera, 2 ** (-level / 2)))
+    )
+    edges = cv2.morphologyEx(gray, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    excess = cv2.blur(cv2.addWeighted(change, 1, edges, -0.25, -3), (3, 3))
+    moving = np.minimum(cv2.dilate(excess, np.ones((7, 7), np.uint8)), 3).astype(np.float32) / 3
+    return [
+        _less_camera(
+            flow,
+            at_scale(camera, 2 ** (-scale / 2)).astype(np.float32),
+            cv2.resize(moving, flow.shape[1::-1]),
+        )
+        for scale, flow in enumerate(flows)
+    ]
+
+
+def _steadied(before: Pixels, after: Pixels, camera: Homography) -> Pixels:
+    """`after` as the camera saw `before`. Where it has looked away, nothing has changed."""
     inner = np.array([[1, 0, -5], [0, 1, -5], [0, 0, 1]]) @ camera
     flags, transparent = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_TRANSPARENT
-    steady = cv2.warpPerspective(
-        gray[5:-5, 5:-5], inner, sizes[0], before.grays[0].copy(), flags, transparent
+    return cv2.warpPerspective(
+        after[5:-5, 5:-5], inner, before.shape[::-1], before.copy(), flags, transparent
     )
-    return farneback.flow_between(before.expansion, farneback.expand(steady, sizes))
 
 
 def _matches(before: View, after: View, flow: Floats) -> tuple[Floats, Floats]:
-    (one, one_looks), (other, other_looks) = before.features, after.features
+    unseen = before.corners, None
+    (one, one_looks), (other, other_looks) = before.features or unseen, after.features or unseen
     if one_looks is not None and other_looks is not None:
         x, y = (np.abs(other[:, axis, None] - one[:, axis]) < _FARTHEST_MATCH for axis in (0, 1))
         pairs = cv2.BFMatcher(cv2.NORM_HAMMING).match(
@@ -151,13 +166,15 @@ def _best_in_cells(strength: Floats, side: int) -> Floats:
 
 
 @kernel
-def _less_camera(flow: Floats, camera: Floats) -> Floats:
+def _less_camera(flow: Floats, camera: Floats, shares: Floats) -> Floats:
     real, left = np.float32, np.empty_like(flow)
     (a, b, c), (d, e, f), (g, h, i) = camera[0], camera[1], camera[2]
     for y in range(len(flow)):
-        row, out = flow[y].ravel(), left[y].ravel()
+        row, out, share = flow[y].ravel(), left[y].ravel(), shares[y]
         for x in range(flow.shape[1]):
             scale = real(1) / (g * real(x) + h * real(y) + i)
-            out[2 * x] = row[2 * x] + real(x) - scale * (a * real(x) + b * real(y) + c)
-            out[2 * x + 1] = row[2 * x + 1] + real(y) - scale * (d * real(x) + e * real(y) + f)
+            out[2 * x] = share[x] * (row[2 * x] + real(x) - scale * (a * real(x) + b * real(y) + c))
+            out[2 * x + 1] = share[x] * (
+                row[2 * x + 1] + real(y) - scale * (d * real(x) + e * real(y) + f)
+            )
     return left

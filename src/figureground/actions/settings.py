@@ -16,8 +16,9 @@ class Settings:
     Attributes
     ----------
     preset
-        "paper" follows their program. "fast" takes DIS flow once, matches corners by Lucas-Kanade,
-        subtracts the camera's motion from the flow, and places patches to four pixels.
+        "paper" follows their program. "fast" takes the flow once at half the size, matches
+        corners by Lucas-Kanade, subtracts the camera's motion from the flow, and places
+        patches to four pixels.
     length, stride, patch, cells, temporal_cells, scales, refresh
         -L, -W, -N, -s, -t, -A and -I.
     warp, drop

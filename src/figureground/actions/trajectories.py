@@ -66,6 +66,17 @@ class Trajectories:
         parts = (flat(histograms[..., some]) for some in bins)
         return cls(np.full(len(scale), frame, np.int32), scale, points, flat(steps) / way, *parts)
 
+    def mirrored(self) -> "Trajectories":
+        """With the descriptors of the mirror image, for 2x2 cells; the points stay as they are."""
+        parts = [self.shape * np.resize(np.array([-1, 1], self.shape.dtype), self.shape.shape[1])]
+        for name in DESCRIPTORS[1:]:
+            # The flow's x changes its sign too, which turns its gradient round.
+            bins = [*((0 if name == "mbhx" else 4) - np.arange(8)) % 8, 8][: 8 + (name == "hof")]
+            rows = getattr(self, name)
+            places = np.arange(rows.shape[1]).reshape(-1, 2, 2, len(bins))
+            parts.append(rows[:, places[:, ::-1][..., bins].ravel()])
+        return Trajectories(self.frame, self.scale, self.points, *parts)
+
     def table(self, width: int, height: int, first: int, count: int) -> Floats:
         """The authors' columns, for `count` frames of this size that begin at number `first`."""
         middle, steps = self.points.mean(1), np.diff(self.points, axis=1)

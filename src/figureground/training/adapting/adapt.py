@@ -20,7 +20,7 @@ from figureground.training.adapting.lessons import (
     PERSON,
     WEIGHT,
     Lesson,
-    Source,
+    bursts,
     practice,
     take_lessons,
 )
@@ -87,9 +87,11 @@ def adapt(
     lessons = []
     with opencv_threads(1):
         for path, known in zip(paths, plates, strict=True):
-            excerpt = Excerpt(open_clip(path), start, end, max(5, _FRAMES // len(paths)))
+            excerpt = Excerpt(open_clip(path), start, end)
             matter = matter_for(excerpt, known, threads, model=teacher, people=people)
-            lessons += take_lessons(Source(excerpt, matter), teacher, people)
+            lessons += take_lessons(
+                bursts(excerpt, max(5, _FRAMES // len(paths))), matter, teacher, people
+            )
         if sum((one[PERSON] > 0.5).mean() > 0.002 for one in lessons) < 2 * _HELD_OUT_EVERY:
             raise InputError(
                 f"{paths[0]}: shows a person in too few frames to learn from; add footage."

@@ -1,7 +1,8 @@
 """Frames of the user's footage with the teacher's matte, and composites made of them."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+import math
+from collections import deque
+from collections.abc import Iterable, Iterator
 
 import cv2
 import numpy as np
@@ -9,53 +10,69 @@ from numpy.typing import NDArray
 
 from figureground._core.types import Floats, Pixels
 from figureground.matting import Matter, MattingModel
-from figureground.matting.model import STALE, STRIDE
+from figureground.matting.model import STRIDE
+from figureground.media import Excerpt
 from figureground.vision import PersonModel
 from figureground.vision.shapes import grow, parts_touching
 
 _NEAR_A_PERSON = 8  # pixels
+_HABIT = 0.1  # the share of frames in which a flaw of the scene shows
 
 # The planes of a lesson follow the network's cues.
-IMAGE, PERSON, TRUST, MOTION = slice(0, 3), 7, 8, slice(9, 11)
+IMAGE, PERSON, MOTION = slice(0, 3), 7, slice(9, 11)
 CUES, ALPHA, WEIGHT, FRONT = slice(0, 11), 11, 12, slice(13, 16)
 
 
 Lesson = NDArray[np.float16]
 
 
-class Source(NamedTuple):
-    """Some frames of one clip, and a `Matter` that is locked on to its plate."""
+def bursts(excerpt: Excerpt, count: int) -> Iterator[list[Pixels]]:
+    """About `count` runs of three successive frames, spread over the excerpt."""
+    gap, due = excerpt.span / count if excerpt.span < math.inf else 1, excerpt.start
+    recent: deque[Pixels] = deque(maxlen=3)
+    for frame in excerpt.clip.timed(excerpt.start, excerpt.end):
+        recent.append(frame.pixels)
+        if frame.time >= due:
+            due += gap
+            yield list(recent)
 
-    frames: Iterable[Pixels]
-    matter: Matter
 
+def take_lessons(
+    runs: Iterable[list[Pixels]], matter: Matter, teacher: MattingModel, people: PersonModel
+) -> list[Lesson]:
+    """For the last frame of each run, (16, H, W): cues, alpha, how far to believe it, and colour.
 
-def take_lessons(source: Source, teacher: MattingModel, people: PersonModel) -> list[Lesson]:
-    """For each frame, float16 (16, H, W): the cues, alpha, how far to believe it, and colour.
-
-    The person model corrects the teacher. What stands apart from every person is background, and
-    the sure middle of a person is solid. What a person holds or touches is left as it is.
+    The person model corrects the teacher. What stands apart from every person is background, also
+    while someone passes it, and the sure middle of a person is solid. What a person holds is left
+    as it is.
     """
-    lessons = []
-    for frame in source.frames:
-        source.matter.sketch(frame)
-        cues = source.matter.cues()
+    lessons, strays = [], np.zeros((1, 1))
+    for run in runs:
+        for frame in run:
+            matter.sketch(frame)
+        cues = matter.cues()
         height, width = (side // STRIDE * STRIDE for side in cues.shape[1:])
         if not (height and width):
             continue
         cues = np.ascontiguousarray(cues[:, :height, :width])
-        # The frames are far apart, so they say nothing of motion.
-        cues[MOTION], cues[TRUST] = 0, max(cues[TRUST].max(), STALE)
-        cues[PERSON] = person = people.probability(
-            cv2.convertScaleAbs(cv2.merge(list(cues[IMAGE])), alpha=255)
-        )
+        person = people.probability(cv2.convertScaleAbs(cv2.merge(list(cues[IMAGE])), alpha=255))
         alpha, colours = teacher.estimate(cues)
-        near = grow(person > 0.3, _NEAR_A_PERSON)
         held = grow(parts_touching(alpha > 0.2, person > 0.5), 3)
+        strays = strays + alpha * ~held
         alpha = np.maximum(alpha * held, grow(person > 0.97, -_NEAR_A_PERSON))
-        weight = 1 - 0.98 * (held & ~near)
-        lessons.append(np.concatenate([cues, [alpha, weight], colours[:3]], dtype=np.float16))
-    return lessons
+        weight = 1 - 0.98 * (held & ~grow(person > 0.3, _NEAR_A_PERSON))
+        lessons.append(
+            (
+                np.concatenate([cues, [alpha, weight], colours[:3]], dtype=np.float16),
+                person.astype(np.float16),
+            )
+        )
+    for lesson, chance in lessons:
+        # Before a flaw of the scene, only the person model knows where the person ends.
+        flaw = grow(strays > _HABIT * len(lessons), 2)
+        lesson[ALPHA, flaw] *= np.clip(3 * chance[flaw] - 1, 0, 1)
+        lesson[WEIGHT, flaw] = 1
+    return [lesson for lesson, _ in lessons]
 
 
 def practice(lessons: list[Lesson], size: int, rng: np.random.Generator, *, pasted: bool) -> Floats:
@@ -69,6 +86,7 @@ def practice(lessons: list[Lesson], size: int, rng: np.random.Generator, *, past
         alpha = other[ALPHA] * cv2.blur((other[WEIGHT] > 0.5).astype(np.float32), (3, 3))
         for part in IMAGE, FRONT:
             square[part] += alpha * (other[FRONT] - square[part])
+        square[MOTION] += grow(alpha > 0.1, 3) * (other[MOTION] - square[MOTION])
         square[PERSON] = np.maximum(square[PERSON], other[PERSON])
         for plane in ALPHA, WEIGHT:
             square[plane] += alpha * (1 - square[plane])
