@@ -38,7 +38,7 @@ def take(tmp_path, scene):
 
 @pytest.fixture(scope="session")
 def walker():
-    """A frame of the example, whose figure passes for a person, and its plate."""
+    """A frame of the example, whose drawn figure mostly passes for a person, and its plate."""
     examples = Path(__file__).parents[1] / "examples"
     frames = open_clip(examples / "walk.mp4").timed(2, 2.01)
     return next(frames).pixels, read_image(examples / "plate.jpg")

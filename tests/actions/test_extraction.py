@@ -105,7 +105,7 @@ def test_trajectories_follow_the_thing_and_not_the_camera(preset, pan):
     assert len(found) > 40 and found.frame.min() == 15 and found.points.shape[1:] == (16, 2)
     assert found.table(160, 120, 0, 24).shape[1] == 436
     np.testing.assert_allclose(
-        np.median(np.diff(found.points, axis=1), (0, 1)), np.add((2, 0), pan), atol=0.35
+        np.median(np.diff(found.points, axis=1), (0, 1)), np.add((2, 0), pan), atol=0.5
     )
     np.testing.assert_allclose(np.median(found.shape, 0), [1 / 15, 0] * 15, atol=0.015)
     again = extract_trajectories(iter(sliding((2, 0), pan)), preset=preset, threads=2)

@@ -12,7 +12,7 @@ BAD_MODELS = {
     "not a figureground": lambda path: np.savez(path, header=np.array([print], object)),
     "holds a gallery": lambda path: write_archive(path, "gallery", 1, {}, {}),
     "newer": lambda path: write_archive(path, "matting model", 2, {}, {}),
-    "do not load": lambda path: FORMAT.save(path, [b"junk", b"junk"], {}),
+    "do not load": lambda path: FORMAT.save(path, [b"junk"] * 3, {}),
 }
 
 

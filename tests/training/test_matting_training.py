@@ -46,7 +46,7 @@ def test_both_networks_learn(folders):
     for step in range(30):
         losses = (
             coarse_loss(network.coarse, batch),
-            refiner_loss(network.coarse, network.refiner, batch),
+            refiner_loss(network, batch),
         )
         optimiser.descend(losses[0][0] + losses[1][0], 30 + step, 1000)
         history.append([float(error) for _, error in losses])

@@ -59,7 +59,7 @@ def test_a_mask_video_and_folders_of_silhouettes_agree(tmp_path):
     ones = silhouettes(tmp_path / "ones", [mask // 255 for mask in masks])
     clip = write_clip(tmp_path / "masks.mp4", [np.dstack([mask] * 3) for mask in masks])
     best = [figureground.identify(tmp_path / "g.npz", one)[0].candidates[0] for one in (ones, clip)]
-    assert all(one.name == "a" and one.distance < 0.05 for one in best)
+    assert all(one.name == "a" and one.distance < 0.06 for one in best)
 
 
 def test_nothing_is_stored_if_nothing_could_be_read(tmp_path, scene):

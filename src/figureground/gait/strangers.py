@@ -11,6 +11,7 @@ from figureground.gait.strips import CROWD, StripMatcher
 _ALONE = 0.35
 _FOLDS = 12
 _PROBES = 100
+_MARGIN = 0.9  # without it, 8 to 11% of generated strangers pass
 _DEVIATIONS = 2.2  # below the typical stranger
 
 
@@ -38,4 +39,4 @@ def calibrate(energies: Floats, owners: NDArray[np.int64]) -> float:
     # Only the near side counts: a broken mask is far from everyone.
     logs = np.log(nearest)
     near = logs[logs <= np.median(logs)] - np.median(logs)
-    return float(np.exp(np.median(logs) - _DEVIATIONS * np.sqrt(np.mean(near**2))))
+    return _MARGIN * float(np.exp(np.median(logs) - _DEVIATIONS * np.sqrt(np.mean(near**2))))

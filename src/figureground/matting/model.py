@@ -2,15 +2,18 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from figureground._core.errors import InputError
 from figureground._core.sessions import ModelFormat
 from figureground._core.types import Floats, PathLike
+from figureground.matting.tiles import TILE, is_bare
 
 SHIPPED_MODEL = Path(__file__).with_name("weights") / "matting.npz"
 STRIDE = 16  # the coarse network halves its input four times
 CUES = 11
 FRESH, STALE = 1.0, 0.5  # a segmentation of this frame, or of one a little earlier
-FORMAT = ModelFormat("matting model", 1, ("coarse", "refiner"))
+FORMAT = ModelFormat("matting model", 1, ("coarse", "refiner", "bare_refiner"))
 
 
 class MattingModel:
@@ -30,7 +33,7 @@ class MattingModel:
         self, path: PathLike | None = None, *, device: str = "cpu", threads: int = 1
     ) -> None:
         path = Path(path or SHIPPED_MODEL)
-        self.settings, (self._coarse, self._refiner) = FORMAT.load(path, device, threads)
+        self.settings, (self._coarse, *self._refiners) = FORMAT.load(path, device, threads)
         if [one.shape[1:2] for one in self._coarse.get_inputs()] != [[CUES]]:
             raise InputError(f"{path}: its network takes other cues; train or adapt it again.")
 
@@ -45,5 +48,11 @@ class MattingModel:
 
     def refine(self, features: Floats) -> Floats:
         """RGBA of the tiles that `tiles.describe` describes."""
-        answers: Floats = self._refiner.run(None, {"input": features})[0]
+        bare = is_bare(features)
+        answers = np.empty((len(features), 16, TILE // 2, TILE // 2), np.float32)
+        for refiner, own in zip(self._refiners, (~bare, bare), strict=True):
+            if own.all():
+                return refiner.run(None, {"input": features})[0]
+            if own.any():
+                answers[own] = refiner.run(None, {"input": features[own]})[0]
         return answers

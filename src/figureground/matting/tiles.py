@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from figureground._core.jit import kernel
-from figureground._core.types import Floats, Homography, Pixels
+from figureground._core.types import Floats, Homography, Mask, Pixels
 
 TILE = 16
 HALO = 4
@@ -62,6 +62,14 @@ def describe(
     features = np.empty((len(corners), FEATURES, SPAN * SPAN), np.float32)
     _describe(frame, plate, to_plate.astype(np.float32), *coarse, corners, features)
     return features.reshape(len(corners), 4 * FEATURES, BLOCKS, BLOCKS)
+
+
+def is_bare(features: Floats) -> Mask:
+    """Which described tiles have no plate behind them.
+
+    They get a refiner of their own: one that must also guess is less exact where it need not.
+    """
+    return features[:, -4:].max((1, 2, 3), initial=0) < 1e-6
 
 
 def paint_settled(frame: Pixels, kinds: Pixels) -> Pixels:

@@ -4,6 +4,8 @@ from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from figureground._core.errors import PlateError, TruncatedError, UsageError
 from figureground._core.types import Pixels
 from figureground.background import Plate
@@ -86,7 +88,7 @@ def matter_for(
 def _check_fillable(plate: Plate, source: Path, people: PersonModel) -> None:
     """A subject that the footage never sees past must be a person."""
     hidden = plate.unseen.mean()
-    if hidden > _HOLE and people.probability(plate.image)[plate.unseen].mean() < 0.3:
+    if hidden > _HOLE and np.quantile(people.probability(plate.image)[plate.unseen], 0.9) < 0.5:
         raise PlateError(
             f"{source}: never shows what is behind its subject ({hidden:.1%} of the picture), "
             "which does not look like a person and would be full of holes; pass a photo of the "

@@ -7,7 +7,7 @@ from torch.nn import functional
 
 from figureground.matting import tiles
 from figureground.training.matting.batches import Batch
-from figureground.training.matting.network import CoarseNetwork, Refiner
+from figureground.training.matting.network import CoarseNetwork, MattingNetwork
 
 _TILES_A_COMPOSITE = 32
 
@@ -27,12 +27,18 @@ def coarse_loss(network: CoarseNetwork, batch: Batch) -> tuple[Tensor, Tensor]:
     return loss + 5 * colour_error, alpha_error.detach()
 
 
-def refiner_loss(coarse: CoarseNetwork, refiner: Refiner, batch: Batch) -> tuple[Tensor, Tensor]:
+def refiner_loss(network: MattingNetwork, batch: Batch) -> tuple[Tensor, Tensor]:
     """The loss on the tiles that the coarse network leaves in doubt, and their alpha error."""
-    device = next(refiner.parameters()).device
-    features, truth = (part.to(device) for part in _edge_tiles(coarse, batch, device))
-    features = features.contiguous(memory_format=torch.channels_last)
-    rgba = functional.pixel_shuffle(refiner(features), 2)
+    device = next(network.parameters()).device
+    features, truth = _edge_tiles(network.coarse, batch, device)
+    bare = torch.from_numpy(tiles.is_bare(features.numpy()))
+    answers = [
+        refiner(features[own].to(device, memory_format=torch.channels_last))
+        for refiner, own in ((network.refiner, ~bare), (network.bare_refiner, bare))
+        if own.any()
+    ]
+    rgba = functional.pixel_shuffle(torch.cat(answers), 2)
+    truth = torch.cat([truth[~bare], truth[bare]]).to(device)
     true_light, true_alpha = truth[:, :3], truth[:, 3:]
     error = rgba[:, 3:] - true_alpha
     colour_error = (rgba[:, :3] * true_alpha - true_light).abs().mean()

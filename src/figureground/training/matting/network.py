@@ -1,4 +1,4 @@
-"""The two networks: a coarse one that sees the whole frame, and a refiner for edge tiles."""
+"""A coarse network that sees the whole frame, and refiners for edge tiles."""
 
 import torch
 from torch import Tensor, nn
@@ -103,9 +103,9 @@ class Refiner(nn.Module):
 
 
 class MattingNetwork(nn.Module):
-    """Both networks, trained side by side and stored together."""
+    """The networks, trained side by side and stored together."""
 
     def __init__(self) -> None:
         super().__init__()
         self.coarse = CoarseNetwork()
-        self.refiner = Refiner()
+        self.refiner, self.bare_refiner = Refiner(), Refiner()

@@ -29,21 +29,23 @@ class _WithAlpha(nn.Module):
 
 def _loss(network: MattingNetwork, batch: Batch) -> Tensor:
     coarse = coarse_loss(network.coarse, batch)[0]
-    return coarse + refiner_loss(network.coarse, network.refiner, batch)[0]
+    return coarse + refiner_loss(network, batch)[0]
 
 
 def export_model(network: MattingNetwork, path: Path, settings: Mapping[str, object]) -> None:
-    """Write both networks, for frames of any size and any number of tiles."""
+    """Write the networks, for frames of any size and any number of tiles."""
     cues, tiles = _examples()
     coarse = export_graph(_WithAlpha(network.coarse), cues, [2, 3])
-    FORMAT.save(path, [coarse, export_graph(network.refiner, tiles, [0])], settings)
+    refiners = [export_graph(one, tiles, [0]) for one in (network.refiner, network.bare_refiner)]
+    FORMAT.save(path, [coarse, *refiners], settings)
 
 
 def load_network(path: Path) -> MattingNetwork:
     """The networks of a model file, ready to evaluate."""
     network = MattingNetwork().eval()
-    parts = network.coarse, network.refiner
-    for part, graph, example in zip(parts, FORMAT.graphs(path), _examples(), strict=True):
+    cues, tiles = _examples()
+    parts = network.coarse, network.refiner, network.bare_refiner
+    for part, graph, example in zip(parts, FORMAT.graphs(path), (cues, tiles, tiles), strict=True):
         import_graph(part, graph, example, path)
     return network
 

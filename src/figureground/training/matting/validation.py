@@ -17,7 +17,7 @@ def validate(network: MattingNetwork, batches: Batches, picture: Path) -> dict[s
     errors = []
     for batch in (batches[index] for index in range(_BATCHES)):
         coarse_error = coarse_loss(network.coarse, batch)[1]
-        edge_error = refiner_loss(network.coarse, network.refiner, batch)[1]
+        edge_error = refiner_loss(network, batch)[1]
         errors.append((float(coarse_error), float(edge_error)))
     shown = batches[0]
     cues = shown.cues.permute(0, 3, 1, 2).to(next(network.parameters()).device)
