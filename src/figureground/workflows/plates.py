@@ -76,8 +76,10 @@ def matter_for(
     if not excerpt.clip.is_still:
         found = estimate(excerpt, threads)
         # Where nothing moves, or the camera travels, the footage has no plate of its own.
-        if found.visited.any() and found.steadiness > _STEADY:
-            if not (only_people or has_masks):
+        is_usable = found.visited.any() and found.steadiness > _STEADY
+        # The user's masks know better than our person model where its holes are.
+        if is_usable and not (has_masks and found.unseen.any()):
+            if not only_people:
                 _check_fillable(found, excerpt.clip.path, people or PersonModel())
             matter = make(found)
             if _lock_on(matter, excerpt):

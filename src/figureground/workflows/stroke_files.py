@@ -44,9 +44,11 @@ def parse_drawing(text: bytes, width: int, height: int) -> Drawing:
     try:
         content = json.loads(text, object_hook=lambda one: {k.lower(): v for k, v in one.items()})
         content = {"strokes": content} if isinstance(content, list) else content
-        newer, size = content.get("version", VERSION) > VERSION, content.get("size")
+        newer, size = float(content.get("version", VERSION)) > VERSION, content.get("size")
         strokes: list[Mark] = [] if newer else [_stroke(one) for one in content["strokes"]]
         box = None if newer or content.get("box") is None else [*map(float, content["box"])]
+    except UsageError:
+        raise
     except json.JSONDecodeError as error:
         raise UsageError(
             f"is not JSON (line {error.lineno}: {error.msg}); strokes look like {_EXAMPLE}"
@@ -75,7 +77,9 @@ def parse_drawing(text: bytes, width: int, height: int) -> Drawing:
 
 def _stroke(entry: dict[str, Any]) -> Stroke:
     points = tuple((float(x), float(y)) for x, y in entry["points"])
-    return Stroke(points, _LABELS[entry["label"].strip().lower()], float(entry.get("radius", 5)))
+    if (keep := _LABELS.get(entry["label"].strip().lower())) is None:
+        raise UsageError(f"has a stroke labelled {entry['label']!r}; a label is keep or remove.")
+    return Stroke(points, keep, float(entry.get("radius", 5)))
 
 
 def _painted(rgba: Pixels, photo: Pixels) -> list[Mark]:
