@@ -4,12 +4,18 @@ import argparse
 import os
 import subprocess
 import sys
-import tempfile
-import time
 from pathlib import Path
 from typing import NamedTuple
 
 COMMAND = [sys.executable, "-m", "figureground"]
+# A child's peak memory starts at its parent's, so the parent must be small.
+LAUNCHER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=sys.stderr)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(status)
+"""
 
 
 class Folders(NamedTuple):
@@ -73,14 +79,10 @@ def derive(source: Path, target: Path, options: str, before: str = "") -> Path:
 
 def run(*arguments: object, check: bool = True, program: list[str] = COMMAND, **env: str) -> Run:
     """Run the command in a new process, with its wall time and peak resident memory."""
-    with tempfile.TemporaryFile("w+") as messages:
-        began = time.perf_counter()
-        line = [*program, *map(str, arguments)]
-        process = subprocess.Popen(line, stdout=messages, stderr=messages, env=os.environ | env)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds, process.returncode = time.perf_counter() - began, os.waitstatus_to_exitcode(status)
-        messages.seek(0)
-        result = Run(process.returncode, seconds, usage.ru_maxrss / 1024, messages.read())
+    line = [sys.executable, "-S", "-c", LAUNCHER, *program, *map(str, arguments)]
+    done = subprocess.run(line, capture_output=True, text=True, env=os.environ | env)
+    seconds, kilobytes = map(float, done.stdout.split())
+    result = Run(done.returncode, seconds, kilobytes / 1024, done.stderr)
     if check and result.status:
         sys.exit(result.messages)
     return result

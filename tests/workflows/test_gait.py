@@ -123,7 +123,9 @@ def test_each_casia_layout_is_read(tmp_path, data_set, as_energy):
             masks = Walker(person).masks(take, view=view, frames=48, size=(200, 160))
             if as_energy:
                 energy = np.pad(find_walks(masks)[0].energy, 9)
-                write_image(path.with_suffix(".png"), (255 * energy).astype(np.uint8))
+                # CASIA-B's energy images repeat the whole take in their names.
+                name = "-".join(path.parts[-3:]) if data_set == "B" else path.name
+                write_image(path.with_name(name + ".png"), (255 * energy).astype(np.uint8))
             else:
                 silhouettes(path, masks)
     found, rows = evaluate_casia(tmp_path, plot=tmp_path / "curves.png")

@@ -2,16 +2,16 @@
 
 import logging
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import chain, pairwise, repeat
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from figureground._core.checks import as_frame, check_same_size
 from figureground._core.errors import UsageError
-from figureground._core.threads import map_ahead, opencv_threads, thread_budget
+from figureground._core.threads import map_ahead, opencv_threads, run_ahead, thread_budget
 from figureground._core.types import Floats, Homography, Pixels
 from figureground.actions.histograms import BINS, integrate
 from figureground.actions.motion import View, camera_between, flows_between, look, warped_flows
@@ -20,6 +20,9 @@ from figureground.actions.settings import Settings
 from figureground.actions.tracker import ScaleTracker
 from figureground.actions.trajectories import BY_CAMERA, KEPT, Trajectories, judge
 from figureground.vision import PersonModel
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _NOBODY = np.empty((0, 4), np.float32)
 _EXACT_PIXELS = 640 * 480  # histograms at every pixel of a larger frame would fill memory
@@ -110,16 +113,23 @@ def stream_trajectories(
         return _Step(after, flows, warped, integrals, camera)
 
     start = look(opening, sizes, settings)
-    views = chain([start], map_ahead(lambda frame: look(frame, sizes, settings), checked, threads))
-    pairs = map_ahead(lambda pair: (*pair, flows_between(*pair)), pairwise(views), threads)
+    views = chain([start], _stage(lambda frame: look(frame, sizes, settings), checked, threads))
+    pairs = _stage(lambda pair: (*pair, flows_between(*pair)), pairwise(views), threads)
     trackers = [ScaleTracker(settings) for _ in sizes]
     _sample(trackers, start)
     for index, step in enumerate(
-        map_ahead(describe, _with_people(pairs, boxes, settings), threads), 1
+        _stage(describe, _with_people(pairs, boxes, settings), threads), 1
     ):
         yield _finish(trackers, step, block, first + index, settings)
         if index % settings.refresh == 0:
             _sample(trackers, step.after)
+
+
+def _stage(
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Iterator[Result]:
+    """One of three steps that overlap. A thread each beats pools, which fight over the GIL."""
+    return run_ahead(map_ahead(function, items, max(1, threads // 2)), 0 if threads == 1 else 3)
 
 
 def _checked(frames: Iterable[Pixels]) -> Iterator[Pixels]:

@@ -11,8 +11,8 @@ from figureground.gait.strips import CROWD, StripMatcher
 _ALONE = 0.35
 _FOLDS = 12
 _PROBES = 100
-_MARGIN = 0.9  # without it, 8 to 11% of generated strangers pass
-_DEVIATIONS = 2.2  # below the typical stranger
+# So few samples understate how close a stranger can come; the margin is set on generated walkers.
+_NEAREST_SHARE, _MARGIN = 0.05, 0.9
 
 
 def calibrate(energies: Floats, owners: NDArray[np.int64]) -> float:
@@ -36,7 +36,4 @@ def calibrate(energies: Floats, owners: NDArray[np.int64]) -> float:
         nearest += matcher.distances(energies[folds == fold][:_PROBES]).min(1).tolist()
         if len(nearest) >= _PROBES:
             break
-    # Only the near side counts: a broken mask is far from everyone.
-    logs = np.log(nearest)
-    near = logs[logs <= np.median(logs)] - np.median(logs)
-    return _MARGIN * float(np.exp(np.median(logs) - _DEVIATIONS * np.sqrt(np.mean(near**2))))
+    return _MARGIN * float(np.quantile(nearest, _NEAREST_SHARE))

@@ -19,7 +19,8 @@ from figureground.workflows.walks import read_walks
 
 # Each is looked for in a picture's path below the data set's folder, without its extension.
 _LAYOUTS = {
-    "B": r"(?P<person>\d{3})[-/](?P<condition>nm|bg|cl)-(?P<number>\d\d)[-/](?P<view>\d{3})",
+    "B": r"(?P<person>\d{3})[-/](?P<condition>nm|bg|cl)-(?P<number>\d\d)[-/]"
+    r"(?P<view>\d{3})(?!-[a-z])",
     "C": r"(?P<person>\d{3})[-/]?(?P<condition>f[nsqb])(?P<number>\d\d)(?P<view>)",
     "A": r"(?P<person>[a-z\d]+)[-/](?P<condition>)(?P<view>00|45|90)_(?P<number>[1-4])",
 }
