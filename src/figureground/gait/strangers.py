@@ -12,7 +12,7 @@ _ALONE = 0.35
 _FOLDS = 12
 _PROBES = 100
 # So few samples understate how close a stranger can come; the margin is set on generated walkers.
-_NEAREST_SHARE, _MARGIN = 0.05, 0.9
+_NEAREST_SHARE, _MARGIN, _DOUBT = 0.05, 0.9, 1.5
 
 
 def calibrate(energies: Floats, owners: NDArray[np.int64]) -> float:
@@ -36,4 +36,5 @@ def calibrate(energies: Floats, owners: NDArray[np.int64]) -> float:
         nearest += matcher.distances(energies[folds == fold][:_PROBES]).min(1).tolist()
         if len(nearest) >= _PROBES:
             break
-    return _MARGIN * float(np.quantile(nearest, _NEAREST_SHARE))
+    margin = min(_MARGIN, 1 - _DOUBT / len(nearest))
+    return margin * float(np.quantile(nearest, _NEAREST_SHARE))
