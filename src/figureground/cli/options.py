@@ -9,6 +9,7 @@ Threads = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Cores to use.  [default: all]")
 ]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an existing output.")]
+Overlay = Annotated[bool, typer.Option("--overlay", help="Write the footage, tinted.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 
 

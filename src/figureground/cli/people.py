@@ -14,6 +14,7 @@ from figureground.cli.options import (
     Inputs,
     Json,
     MaskOutput,
+    Overlay,
     Overwrite,
     Start,
     Threads,
@@ -23,7 +24,7 @@ from figureground.cli.options import (
 def people(
     inputs: Inputs,
     output: MaskOutput,
-    overlay: Annotated[bool, Option("--overlay", help="Write the footage, tinted.")] = False,
+    overlay: Overlay = False,
     boxes: Annotated[
         str | None, Option(metavar="FILE", help="A .csv or .json of person boxes, or a folder.")
     ] = None,
@@ -42,7 +43,7 @@ def people(
     from figureground.vision import PersonModel
     from figureground.workflows import people as job
     from figureground.workflows.many import plan
-    from figureground.workflows.tables import TABLE_SUFFIXES
+    from figureground.workflows.tables import table_target
     from figureground.workflows.targets import Target
 
     sources, output = plan(
@@ -52,7 +53,7 @@ def people(
         job.people,
         output=output,
         overlay=overlay,
-        boxes=boxes and plan(sources, boxes, partial(Target.file, suffixes=TABLE_SUFFIXES))[1],
+        boxes=boxes and plan(sources, boxes, table_target)[1],
         model=PersonModel(model),
         start=start,
         end=end,

@@ -44,14 +44,14 @@ def skin(
     """Keep a signer's hands and face, or the skin in a photo."""
     from figureground.workflows import skin as job
     from figureground.workflows.many import plan
-    from figureground.workflows.tables import TABLE_SUFFIXES
+    from figureground.workflows.tables import table_target
     from figureground.workflows.targets import Target
 
     sources, output = plan(
         inputs, output, partial(Target.for_masks, format=format, in_colour=skin_only)
     )
     if tracks is not None:
-        tracks = plan(sources, tracks, partial(Target.file, suffixes=TABLE_SUFFIXES))[1]
+        tracks = plan(sources, tracks, table_target)[1]
     work = partial(
         job.skin,
         output=output,

@@ -13,6 +13,7 @@ from figureground.cli.options import (
     Fps,
     Json,
     MaskOutput,
+    Overlay,
     Overwrite,
     Start,
     Threads,
@@ -38,7 +39,7 @@ def subtract(
         str | None,
         Option(metavar="FILE", help="A .csv or .json of when and where things moved, or a folder."),
     ] = None,
-    overlay: Annotated[bool, Option("--overlay", help="Write the footage, tinted.")] = False,
+    overlay: Overlay = False,
     start: Start = 0,
     end: End = None,
     format: Format = None,
@@ -54,7 +55,7 @@ def subtract(
     from figureground.workflows import subtract as job
     from figureground.workflows.many import plan
     from figureground.workflows.regions import region_file
-    from figureground.workflows.tables import TABLE_SUFFIXES
+    from figureground.workflows.tables import table_target
     from figureground.workflows.targets import Target, names_folder
 
     sources, output = plan(
@@ -66,7 +67,7 @@ def subtract(
     pooled: dict[Path, list[Event]] = {}
     table = None
     if events and len(sources) > 1 and not names_folder(events):
-        table = Target.file(sources[0], events, TABLE_SUFFIXES)
+        table = table_target(sources[0], events)
         table.check(sources, overwrite)
 
     def work(source: Path, progress: "Progress") -> "Report":

@@ -14,7 +14,7 @@ from figureground.media import Excerpt, Frame, open_clip
 from figureground.vision import PersonModel, person_boxes
 from figureground.workflows.overlays import tinted
 from figureground.workflows.running import Progress, Report, write_frames
-from figureground.workflows.tables import TABLE_SUFFIXES, open_table
+from figureground.workflows.tables import open_table, table_target
 from figureground.workflows.targets import Target, check_all
 
 _COLUMNS = ["frame", "seconds", "x", "y", "width", "height", "score"]
@@ -43,7 +43,7 @@ def people(
     """
     began, source, threads = time.perf_counter(), Path(source), thread_budget(threads)
     target = Target.for_masks(source, output, format, in_colour=overlay)
-    table = None if boxes is None else Target.file(source, boxes, TABLE_SUFFIXES)
+    table = None if boxes is None else table_target(source, boxes)
     excerpt = Excerpt(open_clip(source, fps=fps), start, end)
     check_all([target, table], [source], overwrite)
     segmenter = model if isinstance(model, PersonModel) else PersonModel(model)

@@ -16,7 +16,7 @@ from figureground.background.signers import Method
 from figureground.background.skin import has_colour
 from figureground.media import Excerpt, Frame, open_clip
 from figureground.workflows.running import Progress, Report, queue_depth, write_frames
-from figureground.workflows.tables import TABLE_SUFFIXES, open_table
+from figureground.workflows.tables import open_table, table_target
 from figureground.workflows.targets import Target, check_all
 
 _COLUMNS = ["frame", "seconds", *(f"{part}_{axis}" for part in Limbs._fields for axis in "xy")]
@@ -52,7 +52,7 @@ def skin(
     """
     began, source, threads = time.perf_counter(), Path(source), thread_budget(threads)
     target = Target.for_masks(source, output, format, in_colour=skin_only)
-    table = None if tracks is None else Target.file(source, tracks, TABLE_SUFFIXES)
+    table = None if tracks is None else table_target(source, tracks)
     clip = open_clip(source, fps=fps, threads=threads)
     excerpt = Excerpt(clip, start, end)
     check_all([target, table], [source], overwrite)

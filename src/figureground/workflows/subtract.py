@@ -25,7 +25,7 @@ from figureground.workflows.overlays import tinted
 from figureground.workflows.plate import estimate
 from figureground.workflows.regions import Region, read_region, region_file
 from figureground.workflows.running import Progress, Report, queue_depth, write_frames
-from figureground.workflows.tables import TABLE_SUFFIXES, open_table, path_cell
+from figureground.workflows.tables import open_table, path_cell, table_target
 from figureground.workflows.targets import Target, check_all
 
 METHODS = ("auto", "mixture", "reference")
@@ -71,9 +71,7 @@ def subtract(
     if method not in METHODS:
         raise UsageError(f"--method is one of {', '.join(METHODS)}, not {method!r}.")
     target = Target.for_masks(source, output, format, in_colour=overlay)
-    table = (
-        None if events is None or callable(events) else Target.file(source, events, TABLE_SUFFIXES)
-    )
+    table = None if events is None or callable(events) else table_target(source, events)
     clip = open_clip(frames_of(source), fps=fps, threads=threads)
     excerpt, finder = Excerpt(clip, start, end), EventFinder()
     if clip.is_still:

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from figureground._core.errors import InputError
 from figureground._core.files import staged
+from figureground._core.types import PathLike
 from figureground.media.formats import VIDEO_SUFFIXES
 from figureground.media.images import list_images
 from figureground.media.limits import check_readable
-
-TABLE_SUFFIXES = (".csv", ".json")
+from figureground.workflows.targets import Target
 
 _HEADINGS = {
     "path": ("path", "file", "filename", "video", "clip", "walk"),
@@ -130,3 +130,8 @@ def _find_header(text: str, path: Path) -> tuple[Iterator[tuple[int, list[str]]]
                     key: at[0] for key, at in found.items() if at
                 }
     raise InputError(f"{path}: has no header row with the columns path and label; add one.")
+
+
+def table_target(source: Path, output: PathLike) -> Target:
+    """Where the table for `source` goes, given a file or a folder."""
+    return Target.file(source, output, (".csv", ".json"))
