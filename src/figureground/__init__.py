@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from figureground.training.adapting.adapt import adapt as adapt
     from figureground.workflows.action_scores import evaluate_actions
     from figureground.workflows.actions import predict_actions, train_actions
+    from figureground.workflows.batches import run_batch
     from figureground.workflows.cut import cut
     from figureground.workflows.extract import extract
     from figureground.workflows.gait import enroll, identify
@@ -47,6 +48,7 @@ __all__ = [
     "people",
     "plate",
     "predict_actions",
+    "run_batch",
     "score",
     "score_masks",
     "skin",
@@ -54,6 +56,7 @@ __all__ = [
     "train_actions",
 ]
 _HOMES = {
+    "run_batch": "batches",
     "enroll": "gait",
     "identify": "gait",
     "train_actions": "actions",

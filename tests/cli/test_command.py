@@ -70,7 +70,7 @@ def test_a_bad_input_among_many_is_named_and_the_rest_finish(take):
         ("take.mp4", "--output"),
         ("take.mp4 -o a.webm --end soon", "not a time"),
         ("take.mp4 other.mp4 -o a.webm", "need a folder"),
-        ("take.mp4 sub/Take.mov -o out/", "would both be written"),
+        ("take.mp4 Take.mp4 -o out/", "only letter case"),
         ("take.mp4 other.webm -o ./ --overwrite", "would overwrite the input"),
     ],
 )

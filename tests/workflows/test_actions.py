@@ -15,7 +15,7 @@ from figureground.actions import ActionClassifier, extract_trajectories
 from figureground.actions.fisher import Vocabulary
 from figureground.media import open_clip
 from figureground.workflows.action_splits import folds_of, with_official_split
-from figureground.workflows.tables import read_labelled
+from figureground.workflows.labelled import read_labelled
 from figureground.workflows.trajectory_files import load_trajectories, write_text
 
 MOVES = {"=right": (2, 0), "down": (0, 1.5)}

@@ -11,7 +11,7 @@ from figureground import InputError
 from figureground.gait import Gallery, Walker, find_walks
 from figureground.media import read_image, write_image
 from figureground.workflows.casia import evaluate_casia
-from figureground.workflows.tables import read_labelled
+from figureground.workflows.labelled import read_labelled
 
 
 def video(path, person, take):

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 import numpy as np
 
 from figureground._core.errors import UsageError
-from figureground._core.types import Box, Mask, Pixels
+from figureground._core.types import Box, Mask, PathLike, Pixels
 
 
 def as_frame(image: object, name: str) -> Pixels:
@@ -45,6 +46,14 @@ def as_box(box: object, height: int, width: int) -> Box:
             "picture; it is x, y, width and height, in pixels."
         )
     return left, top, right - left, bottom - top
+
+
+def as_paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:
+    """One path, or one or more, as a list."""
+    listed = [*map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths)]
+    if not listed:
+        raise UsageError("there are no inputs; name one or more.")
+    return listed
 
 
 def check_same_size(frame: Pixels, shape: tuple[int, ...]) -> None:

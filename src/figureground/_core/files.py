@@ -1,5 +1,6 @@
 """Outputs appear whole or not at all."""
 
+import hashlib
 import os
 import secrets
 import shutil
@@ -40,9 +41,16 @@ def staged_folder(target: Path, outdated: list[Path]) -> Iterator[Path]:
             path.unlink()
 
 
+def remove_drafts(target: Path) -> None:
+    """Delete what killed processes had written towards `target`."""
+    for folder in target.parent, target:
+        for draft in folder.glob(f"{_draft_prefix(target)}*.part"):
+            _remove(draft)
+
+
 @contextmanager
 def _draft_in(folder: Path, target: Path) -> Iterator[Path]:
-    draft = folder / f".figureground-{secrets.token_hex(4)}.part"
+    draft = folder / f"{_draft_prefix(target)}{secrets.token_hex(4)}.part"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         yield draft
@@ -51,6 +59,14 @@ def _draft_in(folder: Path, target: Path) -> Iterator[Path]:
             f"{target}: cannot be written ({error.strerror or error}); choose another place."
         ) from error
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
-        with suppress(OSError):
-            draft.unlink()
+        _remove(draft)
+
+
+def _draft_prefix(target: Path) -> str:
+    return f".figureground-{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:16]}-"
+
+
+def _remove(draft: Path) -> None:
+    shutil.rmtree(draft, ignore_errors=True)
+    with suppress(OSError):
+        draft.unlink()

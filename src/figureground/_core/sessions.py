@@ -1,4 +1,7 @@
-"""Model files, and ONNX Runtime sessions on the device that the user names."""
+"""Model files, and ONNX Runtime sessions on the device that the user names.
+
+A file is loaded once, however many models are made from it.
+"""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -9,6 +12,7 @@ import numpy as np
 import onnxruntime
 
 from figureground._core.archive import read_archive, write_archive
+from figureground._core.caching import cached_by_file
 from figureground._core.errors import InputError, UsageError
 
 _SUFFIX = "ExecutionProvider"
@@ -36,13 +40,21 @@ class ModelFormat(NamedTuple):
         self, path: Path, device: str, threads: int
     ) -> tuple[dict[str, Any], list[onnxruntime.InferenceSession]]:
         """The settings that made the model, and a session for each of its networks."""
-        settings, graphs = read_archive(path, self.kind, self.version)
-        with _blaming(path):
-            return settings, [
-                _open_session(graphs[name].tobytes(), device, threads) for name in self.networks
-            ]
+        return _load_archive(path, self, device, threads)
 
 
+@cached_by_file
+def _load_archive(
+    path: Path, form: ModelFormat, device: str, threads: int
+) -> tuple[dict[str, Any], list[onnxruntime.InferenceSession]]:
+    settings, graphs = read_archive(path, form.kind, form.version)
+    with _blaming(path):
+        return settings, [
+            _open_session(graphs[name].tobytes(), device, threads) for name in form.networks
+        ]
+
+
+@cached_by_file
 def load_onnx(path: Path, device: str, threads: int) -> onnxruntime.InferenceSession:
     """A session for a plain ONNX file that holds its own weights."""
     with _blaming(path):

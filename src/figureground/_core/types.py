@@ -1,6 +1,7 @@
 """Names for the arrays and paths that cross package borders."""
 
 import os
+from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
@@ -12,3 +13,4 @@ Mask: TypeAlias = NDArray[np.bool_]
 Homography: TypeAlias = NDArray[np.float64]
 Box: TypeAlias = tuple[int, int, int, int]  # x, y, width, height
 PathLike: TypeAlias = str | os.PathLike[str]
+Progress: TypeAlias = Callable[[int, float | None], None]  # frames done, and the share if known

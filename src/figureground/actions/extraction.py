@@ -3,7 +3,6 @@
 import logging
 import math
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 from itertools import chain, pairwise, repeat
 from typing import Any, NamedTuple, TypeVar
 
@@ -148,18 +147,13 @@ def _with_people(
 ) -> Iterator[tuple[View, View, list[Floats], Floats]]:
     wanted = settings.preset == "fast" if settings.people is None else settings.people
     if boxes is None and wanted and (settings.warp or settings.drop):
-        tracker = BoxTracker(_person_model())
+        tracker = BoxTracker(PersonModel())
         return ((*pair, tracker.update(pair[0].pixels, pair[2][0])) for pair in pairs)
     given = (
         np.asarray(one, np.float32).reshape(-1, 4)
         for one in chain(() if boxes is None else boxes, repeat(_NOBODY))
     )
     return ((*pair, np.vstack(both)) for pair, both in zip(pairs, pairwise(given), strict=False))
-
-
-@cache
-def _person_model() -> PersonModel:
-    return PersonModel()
 
 
 def _sample(trackers: list[ScaleTracker], view: View) -> None:

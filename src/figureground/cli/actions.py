@@ -8,10 +8,20 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Exit, Option
 
-from figureground._core.errors import FiguregroundError, UsageError
-from figureground.cli.jobs import run_each
-from figureground.cli.options import Json, Overwrite, Threads, Videos, seconds
-from figureground.cli.output import complain, counting, printable, say
+from figureground._core.errors import UsageError
+from figureground.cli.jobs import Answers, run_job
+from figureground.cli.options import (
+    Cluster,
+    Jobs,
+    Json,
+    Overwrite,
+    ReportFile,
+    Resume,
+    Threads,
+    Videos,
+    seconds,
+)
+from figureground.cli.output import counting, printable, say
 
 app = typer.Typer(help="Recognise actions by improved dense trajectories.", rich_markup_mode=None)
 
@@ -63,42 +73,20 @@ def extract(
         Option(metavar="FILE", help="A video of kept and dropped trajectories, or a folder."),
     ] = None,
     format: Annotated[Literal["npz", "txt"], Option(help="In a folder.")] = "npz",
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    resume: Resume = False,
+    report: ReportFile = None,
     threads: Threads = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Write a video's trajectories and descriptors, as the authors' program does."""
-    from figureground.workflows import extract as job
-    from figureground.workflows.many import plan
-    from figureground.workflows.targets import Target
-
-    if output == job.STANDARD_OUTPUT and (as_json or len(inputs) > 1):
-        raise UsageError("several inputs, or --json, need -o; only one video can be printed.")
-    if boxes and len(inputs) > 1:
-        raise UsageError("-H belongs to one video; extract them one at a time.")
-    sources, output = plan(inputs, output, partial(job.extract_target, format=format))
-    work = partial(
-        job.extract,
-        output=output,
-        first=first,
-        last=last,
-        boxes=boxes,
-        show=show
-        and plan(sources, show, partial(Target.for_source, format=None, moving=".mp4"))[1],
-        format=format,
-        overwrite=overwrite,
-        threads=threads,
-        preset=preset,
-        length=length,
-        stride=stride,
-        patch=patch,
-        cells=cells,
-        temporal_cells=temporal_cells,
-        scales=scales,
-        refresh=refresh,
-        people=people,
-    )
-    raise Exit(run_each(sources, work, as_json))
+    if output == "-" and (as_json or resume):
+        raise UsageError("--json and --resume need -o; they cannot go with printing.")
+    if output == "-" and cluster is not None:
+        raise UsageError("--cluster needs -o, with a place that its workers can reach.")
+    run_job("extract", **locals())
 
 
 @app.command()
@@ -107,6 +95,8 @@ def train(
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model (.npz).")],
     preset: Preset = "fast",
     components: Components = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
     threads: Threads = None,
     overwrite: Overwrite = False,
 ) -> None:
@@ -120,6 +110,8 @@ def train(
             preset=preset,
             components=components,
             overwrite=overwrite,
+            jobs=jobs,
+            cluster=cluster,
             threads=threads,
             progress=progress,
         )
@@ -135,23 +127,19 @@ def predict(
     window: Annotated[
         float | None, Option(parser=seconds, metavar="TIME", help="Label every so many seconds.")
     ] = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
     threads: Threads = None,
     as_json: Json = False,
 ) -> None:
     """Label clips, with each class's score; above zero speaks for it."""
-    from figureground.actions.classifier import ActionClassifier
-    from figureground.workflows.actions import predict_actions
+    from figureground.batch.runner import Runner
+    from figureground.workflows.actions import predict_each
 
-    known, failed = ActionClassifier.load(model), False
-    for source in inputs:
-        try:
-            found = predict_actions(known, source, window=window, threads=threads)
-        except FiguregroundError as error:
-            complain(str(error))
-            failed = True
-            if as_json:
-                print(json.dumps({"input": str(source), "error": str(error)}), flush=True)
-            continue
+    answers = Answers(as_json)
+    for source, found in answers.of(
+        partial(predict_each, model, inputs, Runner(jobs, threads, cluster), window)
+    ):
         for one in found:
             when = f" {one.start:.2f} to {one.end:.2f} s" if window else ""
             best = ", ".join(f"{name} {score:.2f}" for name, score in list(one.scores.items())[:3])
@@ -162,7 +150,7 @@ def predict(
                 json.dumps({"input": str(source), **vars(one)}) if as_json else printable(line),
                 flush=True,
             )
-    raise Exit(failed)
+    raise Exit(answers.failed)
 
 
 @app.command()
@@ -177,6 +165,8 @@ def evaluate(
     ] = None,
     preset: Preset = "fast",
     components: Components = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
     threads: Threads = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
@@ -193,6 +183,8 @@ def evaluate(
             preset=preset,
             components=components,
             overwrite=overwrite,
+            jobs=jobs,
+            cluster=cluster,
             threads=threads,
             progress=progress,
         )

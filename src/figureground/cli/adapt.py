@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Option
 
-from figureground.cli.options import End, Json, Overwrite, Start, Threads, Videos
+from figureground._core.extras import require_extra
+from figureground.cli.options import End, Json, Overwrite, Start, Threads, TrainingDevice, Videos
 from figureground.cli.output import progress_bar, say
-from figureground.cli.train import check_extra
 
 
 def adapt(
@@ -27,13 +27,13 @@ def adapt(
     seed: Annotated[int, Option(min=0, metavar="N", help="Seed of the examples.")] = 0,
     start: Start = 0,
     end: End = None,
-    device: Annotated[str, Option(metavar="NAME", help="cpu or cuda.")] = "cpu",
+    device: TrainingDevice = "cpu",
     threads: Threads = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Adapt the matting model to your own footage of people (needs the train extra)."""
-    check_extra()
+    require_extra("train", "adapting")
     from figureground.training.adapting import adapt as job
 
     with progress_bar() as bar:

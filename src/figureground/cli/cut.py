@@ -1,13 +1,21 @@
 """`figureground cut`."""
 
-from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, BadParameter, Exit, Option
+from typer import Argument, BadParameter, Option
 
-from figureground.cli.jobs import run_each
-from figureground.cli.options import Background, Json, Overwrite, Threads
+from figureground.cli.jobs import run_job
+from figureground.cli.options import (
+    Background,
+    Cluster,
+    Jobs,
+    Json,
+    Overwrite,
+    ReportFile,
+    Resume,
+    Threads,
+)
 
 
 def cut(
@@ -29,31 +37,22 @@ def cut(
         bool, Option("--alpha-only", "--mask", help="Write the mask, in gray.")
     ] = False,
     exact: Annotated[bool, Option("--exact", help="Solve at full resolution throughout.")] = False,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    resume: Resume = False,
+    report: ReportFile = None,
     threads: Threads = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Cut an object out of a photo, from a box and strokes."""
-    from figureground.workflows import cut as job
-    from figureground.workflows.many import plan
-    from figureground.workflows.regions import parse_box
-    from figureground.workflows.targets import Target
+    options: dict[str, Any] = locals() | {"box": None if box is None else _box(box)}
+    run_job("cut", **options)
 
-    corners = None if box is None else parse_box(box)
-    if box is not None and corners is None:
-        raise BadParameter(f"{box!r} is not a box such as 40,20,300,200 (x, y, width, height).")
-    companions = [strokes] if strokes else []
-    sources, output = plan(inputs, output, partial(Target.file, suffixes=[".png"]), companions)
-    work = partial(
-        job.cut,
-        output=output,
-        box=corners,
-        strokes=strokes,
-        soft=soft,
-        background=background,
-        alpha_only=alpha_only,
-        exact=exact,
-        overwrite=overwrite,
-        threads=threads,
-    )
-    raise Exit(run_each(sources, lambda source, progress: work(source), as_json))
+
+def _box(text: str) -> list[float]:
+    from figureground.workflows.regions import parse_box
+
+    if (box := parse_box(text)) is None:
+        raise BadParameter(f"{text!r} is not a box such as 40,20,300,200 (x, y, width, height).")
+    return box

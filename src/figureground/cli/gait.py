@@ -1,14 +1,24 @@
 """`figureground gait`."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from typer import Argument, Exit, Option
 
-from figureground._core.errors import FiguregroundError
-from figureground.cli.options import Fps, Json, Overwrite, Threads
+from figureground.cli.jobs import Answers, run_job
+from figureground.cli.options import (
+    Cluster,
+    Fps,
+    Jobs,
+    Json,
+    Overwrite,
+    ReportFile,
+    Resume,
+    Threads,
+)
 from figureground.cli.output import complain, counting, printable, say
 
 if TYPE_CHECKING:
@@ -43,6 +53,8 @@ def enroll(
         ),
     ],
     fps: Fps = 25,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
     threads: Threads = None,
     as_json: Json = False,
 ) -> None:
@@ -61,7 +73,16 @@ def enroll(
             print(json.dumps(vars(done), default=str), flush=True)
 
     name, sources = (words[0], words[1:]) if len(words) > 1 else (None, words)
-    done = job.enroll(gallery, sources, name=name, fps=fps, threads=threads, report=report)
+    done = job.enroll(
+        gallery,
+        sources,
+        name=name,
+        fps=fps,
+        jobs=jobs,
+        cluster=cluster,
+        threads=threads,
+        report=report,
+    )
     raise Exit(any(one.error for one in done))
 
 
@@ -75,36 +96,35 @@ def identify(
     ] = None,
     method: Method = "strips",
     fps: Fps = 25,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
     threads: Threads = None,
     as_json: Json = False,
 ) -> None:
     """Name the walkers in footage; a stranger is "unknown"."""
+    from figureground.batch.runner import Runner
     from figureground.workflows import gait as job
 
-    known, failed = job.open_gallery(gallery, method), False
+    known, answers = job.open_gallery(gallery, method), Answers(as_json)
     limit = known.threshold if threshold is None else threshold
-    outcome: dict[str, object]
-    for source in inputs:
-        try:
-            sightings = job.identify(known, source, threshold=limit, fps=fps, threads=threads)
-        except FiguregroundError as error:
-            complain(str(error))
-            outcome, sightings, failed = {"error": str(error)}, [], True
-        else:
+    runner = Runner(jobs, threads, cluster)
+    for source, sightings in answers.of(
+        partial(job.identify_each, known, inputs, runner, limit, fps)
+    ):
+        if as_json:
             walkers = [
                 vars(one) | {"candidates": [each._asdict() for each in one.candidates[:top]]}
                 for one in sightings
             ]
-            outcome = {**walkers[0], "threshold": limit, "walkers": walkers}
-        if as_json:
-            print(json.dumps({"input": str(source), **outcome}), flush=True)
+            found = {**walkers[0], "threshold": limit, "walkers": walkers}
+            print(json.dumps({"input": str(source), **found}), flush=True)
             continue
         for one in sightings:
             when = f"{one.start:.1f} to {one.end:.1f} s, {_pace(one.cycles, one.cadence)}"
             print(printable(f"{source}: {one.label} ({when})"))
             for candidate in one.candidates[:top]:
                 print(printable(f"  {candidate.distance:6.3f}  {candidate.name}"))
-    raise Exit(failed)
+    raise Exit(answers.failed)
 
 
 @app.command("list")
@@ -139,21 +159,16 @@ def energy(
         str, Option("--output", "-o", metavar="OUT", help="A .png, or a folder ending in /.")
     ],
     fps: Fps = 25,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    resume: Resume = False,
+    report: ReportFile = None,
     threads: Threads = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Draw each walk's energy image, leg region and cycle signal."""
-    from functools import partial
-
-    from figureground.cli.jobs import run_each
-    from figureground.workflows import gait_pictures as job
-    from figureground.workflows.many import plan
-    from figureground.workflows.targets import Target
-
-    sources, output = plan(inputs, output, partial(Target.file, suffixes=[".png"]))
-    work = partial(job.energy, output=output, fps=fps, overwrite=overwrite, threads=threads)
-    raise Exit(run_each(sources, lambda source, progress: work(source), as_json))
+    run_job("energy", **locals())
 
 
 @app.command()

@@ -1,21 +1,24 @@
 """`figureground matte`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from typer import Exit, Option
+from typer import Option
 
-from figureground._core.errors import UsageError
-from figureground.cli.jobs import run_each
+from figureground.cli.jobs import run_job
 from figureground.cli.options import (
     Background,
+    Cluster,
+    Device,
     End,
     Format,
     Fps,
     Inputs,
+    Jobs,
     Json,
     Overwrite,
+    ReportFile,
+    Resume,
     Start,
     Threads,
 )
@@ -58,44 +61,14 @@ def matte(
     model: Annotated[
         Path | None, Option(metavar="FILE", help="A model from `adapt` or `train matting`.")
     ] = None,
-    device: Annotated[
-        str, Option(metavar="NAME", help="ONNX Runtime provider: cpu, cuda, coreml, dml.")
-    ] = "cpu",
+    device: Device = "cpu",
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    resume: Resume = False,
+    report: ReportFile = None,
     threads: Threads = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Cut the subject out of footage, best with a photo of the empty scene."""
-    from figureground.workflows import matte as job
-    from figureground.workflows.backdrops import backdrop_file
-    from figureground.workflows.many import plan
-    from figureground.workflows.plates import plates_beside
-
-    if masks and len(inputs) > 1:
-        raise UsageError("--masks belong to one input; matte the inputs one at a time.")
-    if background is not None:
-        backdrop_file(background)
-    sources, output = plan(
-        inputs,
-        output,
-        lambda source, place: job.matte_target(source, place, background, alpha_only, format),
-        [plate] if plate else [found for one in inputs for found in plates_beside(one)],
-    )
-    work = partial(
-        job.matte,
-        output=output,
-        plate=plate,
-        background=background,
-        alpha_only=alpha_only,
-        only_people=only_people,
-        people=job.load_people(people, device, threads),
-        masks=masks,
-        start=start,
-        end=end,
-        format=format,
-        fps=fps,
-        overwrite=overwrite,
-        model=job.load_model(model, device, threads),
-        threads=threads,
-    )
-    raise Exit(run_each(sources, work, as_json))
+    run_job("matte", **locals())

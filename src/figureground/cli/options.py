@@ -8,6 +8,23 @@ import typer
 Threads = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Cores to use.  [default: all]")
 ]
+Jobs = Annotated[
+    int | None,
+    typer.Option("--jobs", "-j", min=1, metavar="N", help="Files at once.  [default: up to 4]"),
+]
+Cluster = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to do the work.")
+]
+Resume = Annotated[
+    bool, typer.Option("--resume", help="Skip what is complete, and redo what is outdated.")
+]
+ReportFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A .json of each input's outcome and time.")
+]
+Device = Annotated[
+    str, typer.Option(metavar="NAME", help="ONNX Runtime provider: cpu, cuda, coreml, dml.")
+]
+TrainingDevice = Annotated[str, typer.Option(metavar="NAME", help="cpu or cuda.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an existing output.")]
 Overlay = Annotated[bool, typer.Option("--overlay", help="Write the footage, tinted.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
@@ -33,10 +50,12 @@ Format = Annotated[
 ]
 Fps = Annotated[float, typer.Option(metavar="N", help="The rate of a folder of frames.")]
 Videos = Annotated[
-    list[Path], typer.Argument(metavar="VIDEO...", help="Videos or folders of frames.")
+    list[Path],
+    typer.Argument(metavar="VIDEO...", help="Videos, folders of frames, or folders of those."),
 ]
 Inputs = Annotated[
-    list[Path], typer.Argument(metavar="INPUT...", help="Videos, photos or folders of frames.")
+    list[Path],
+    typer.Argument(metavar="INPUT...", help="Videos, photos, folders of frames or of clips."),
 ]
 MaskOutput = Annotated[
     str,

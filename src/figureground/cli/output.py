@@ -2,12 +2,15 @@
 
 import logging
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rich.progress import Progress
+
+    from figureground.batch.runner import Standing
 
 
 def printable(text: str) -> str:
@@ -41,7 +44,7 @@ def progress_bar() -> "Progress":
         TimeRemainingColumn,
     )
 
-    console = Console(stderr=True)
+    console = Console(stderr=True, soft_wrap=True)
     return Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),
@@ -50,10 +53,28 @@ def progress_bar() -> "Progress":
         TimeRemainingColumn(),
         console=console,
         transient=True,
-        redirect_stdout=False,
+        redirect_stdout=sys.stdout.isatty(),  # results in a pipe must stay there
         refresh_per_second=4,
         disable=not console.is_terminal,
     )
+
+
+@contextmanager
+def batch_bar(name: str) -> Iterator[Callable[["Standing"], None]]:
+    """Yield a `progress(standing)` that draws one bar for all files."""
+    with progress_bar() as bar:
+        task, began = bar.add_task(printable(name), total=None, detail=""), time.monotonic()
+
+        def update(standing: "Standing") -> None:
+            done, total, share, frames = standing
+            parts = [f"{done} of {total} files"] if total > 1 else []
+            if frames:
+                parts.append(f"{frames} frames, {frames / (time.monotonic() - began):.1f} a second")
+            bar.update(
+                task, total=None if share is None else 1, completed=share, detail=", ".join(parts)
+            )
+
+        yield update
 
 
 @contextmanager

@@ -1,12 +1,23 @@
 """`figureground plate`."""
 
-from functools import partial
 from typing import Annotated
 
-from typer import Exit, Option
+from typer import Option
 
-from figureground.cli.jobs import run_each
-from figureground.cli.options import End, Fps, Json, Overwrite, Start, Threads, Videos
+from figureground.cli.jobs import run_job
+from figureground.cli.options import (
+    Cluster,
+    End,
+    Fps,
+    Jobs,
+    Json,
+    Overwrite,
+    ReportFile,
+    Resume,
+    Start,
+    Threads,
+    Videos,
+)
 
 
 def plate(
@@ -22,25 +33,13 @@ def plate(
     start: Start = 0,
     end: End = None,
     fps: Fps = 25,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    resume: Resume = False,
+    report: ReportFile = None,
     threads: Threads = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Make a picture of the empty scene from footage that never shows it empty."""
-    from figureground.workflows import plate as job
-    from figureground.workflows.many import plan
-    from figureground.workflows.targets import Target
-
-    target_of = partial(Target.file, suffixes=job.PLATE_SUFFIXES)
-    sources, output = plan(inputs, output, target_of)
-    work = partial(
-        job.plate,
-        output=output,
-        unseen=unseen and plan(sources, unseen, target_of)[1],
-        start=start,
-        end=end,
-        fps=fps,
-        overwrite=overwrite,
-        threads=threads,
-    )
-    raise Exit(run_each(sources, lambda source, progress: work(source), as_json))
+    run_job("plate", **locals())

@@ -1,19 +1,22 @@
 """`figureground skin`."""
 
-from functools import partial
 from typing import Annotated, Literal
 
-from typer import Exit, Option
+from typer import Option
 
-from figureground.cli.jobs import run_each
+from figureground.cli.jobs import run_job
 from figureground.cli.options import (
+    Cluster,
     End,
     Format,
     Fps,
     Inputs,
+    Jobs,
     Json,
     MaskOutput,
     Overwrite,
+    ReportFile,
+    Resume,
     Start,
     Threads,
 )
@@ -37,32 +40,13 @@ def skin(
     end: End = None,
     format: Format = None,
     fps: Fps = 25,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    resume: Resume = False,
+    report: ReportFile = None,
     threads: Threads = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Keep a signer's hands and face, or the skin in a photo."""
-    from figureground.workflows import skin as job
-    from figureground.workflows.many import plan
-    from figureground.workflows.tables import table_target
-    from figureground.workflows.targets import Target
-
-    sources, output = plan(
-        inputs, output, partial(Target.for_masks, format=format, in_colour=skin_only)
-    )
-    if tracks is not None:
-        tracks = plan(sources, tracks, table_target)[1]
-    work = partial(
-        job.skin,
-        output=output,
-        method=method,
-        skin_only=skin_only,
-        tracks=tracks,
-        start=start,
-        end=end,
-        format=format,
-        fps=fps,
-        overwrite=overwrite,
-        threads=threads,
-    )
-    raise Exit(run_each(sources, work, as_json))
+    run_job("skin", **locals())

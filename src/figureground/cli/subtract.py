@@ -1,28 +1,27 @@
 """`figureground subtract`."""
 
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
-from typer import Exit, Option
+from typer import Option
 
-from figureground.cli.jobs import run_each
+from figureground.cli.jobs import run_job
 from figureground.cli.options import (
+    Cluster,
     End,
     Format,
     Fps,
+    Jobs,
     Json,
     MaskOutput,
     Overlay,
     Overwrite,
+    ReportFile,
+    Resume,
     Start,
     Threads,
     Videos,
 )
-
-if TYPE_CHECKING:
-    from figureground.background import Event
-    from figureground.workflows.running import Progress, Report
 
 
 def subtract(
@@ -47,48 +46,13 @@ def subtract(
     model: Annotated[
         Path | None, Option(metavar="FILE", help="A model from `train subtraction`.")
     ] = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    resume: Resume = False,
+    report: ReportFile = None,
     threads: Threads = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Write masks of what moves before a fixed camera."""
-    from figureground.workflows import subtract as job
-    from figureground.workflows.many import plan
-    from figureground.workflows.regions import region_file
-    from figureground.workflows.tables import table_target
-    from figureground.workflows.targets import Target, names_folder
-
-    sources, output = plan(
-        inputs,
-        output,
-        partial(Target.for_masks, format=format, in_colour=overlay),
-        list(filter(None, [region_file(region)])),
-    )
-    pooled: dict[Path, list[Event]] = {}
-    table = None
-    if events and len(sources) > 1 and not names_folder(events):
-        table = table_target(sources[0], events)
-        table.check(sources, overwrite)
-
-    def work(source: Path, progress: "Progress") -> "Report":
-        return job.subtract(
-            source,
-            output,
-            method=method,
-            region=region,
-            events=pooled.setdefault(source, []).extend if table else events,
-            overlay=overlay,
-            start=start,
-            end=end,
-            format=format,
-            fps=fps,
-            overwrite=overwrite,
-            model=model,
-            threads=threads,
-            progress=progress,
-        )
-
-    failed = run_each(sources, work, as_json)
-    if table:
-        job.write_events(table.path, pooled)
-    raise Exit(failed)
+    run_job("subtract", **locals())

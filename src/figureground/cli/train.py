@@ -1,7 +1,6 @@
 """`figureground train`."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -9,18 +8,11 @@ import typer
 from typer import Option
 
 from figureground._core.errors import UsageError
-from figureground.cli.options import Overwrite, Threads
+from figureground._core.extras import require_extra
+from figureground.cli.options import Overwrite, Threads, TrainingDevice
 from figureground.cli.output import progress_bar, say
 
 app = typer.Typer(help="Train a network (needs the train extra).", rich_markup_mode=None)
-
-_NEEDED = ["torch", "onnx", "onnxscript", "huggingface_hub", "safetensors"]
-
-
-def check_extra() -> None:
-    """Refuse to go on without the packages of the train extra."""
-    if not all(map(find_spec, _NEEDED)):
-        raise UsageError("training needs PyTorch; in the checkout, run: uv sync --extra train")
 
 
 def _add_command(name: str, default_steps: int, summary: str) -> None:
@@ -66,11 +58,11 @@ def _add_command(name: str, default_steps: int, summary: str) -> None:
         validate_every: Annotated[
             int, Option(min=1, metavar="N", help="Steps between validation pictures.")
         ] = 2000,
-        device: Annotated[str, Option(metavar="NAME", help="cpu or cuda.")] = "cpu",
+        device: TrainingDevice = "cpu",
         threads: Threads = None,
         overwrite: Overwrite = False,
     ) -> None:
-        check_extra()
+        require_extra("train", "training")
         if photos and not is_people:
             raise UsageError("--photos is for `train people`; leave it out.")
         from figureground.training.run import train

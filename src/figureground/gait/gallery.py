@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from figureground._core.archive import read_archive, write_archive
 from figureground._core.errors import InputError, OutputError, UsageError
+from figureground._core.files import remove_drafts
 from figureground._core.types import Floats, PathLike, Pixels
 from figureground.gait.paper import PaperMatcher
 from figureground.gait.silhouettes import HEIGHT, WIDTH
@@ -129,6 +130,7 @@ class Gallery:
         path = Path(path).resolve()
         try:
             with FileLock(path.with_name(f".{path.name}.lock")):
+                remove_drafts(path)  # they would keep people who are then removed
                 gallery = cls.load(path) if path.exists() else cls()
                 yield gallery
                 gallery.save(path)

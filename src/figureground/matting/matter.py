@@ -17,7 +17,7 @@ from figureground.matting.model import FRESH, STALE, MattingModel
 from figureground.matting.plate import FittedPlate, PlateTracker
 from figureground.matting.scales import working_ratios
 from figureground.matting.window import clear_unfounded, cut_planes, find_window, keep_people
-from figureground.vision.people import PersonModel, shipped_person_model
+from figureground.vision.people import PersonModel
 from figureground.vision.resample import at_scale, shrink
 from figureground.vision.shapes import grow
 from figureground.vision.windows import Window
@@ -79,7 +79,8 @@ class Matter:
         if self._plate is not None and unseen is not None:
             self._unseen = as_mask(unseen, self._plate.shape[:2], "unseen")
         self._model = model or MattingModel(threads=thread_budget(None))
-        self._people, self._only_people = people or shipped_person_model(), only_people
+        self._people = people or PersonModel(threads=thread_budget(None))
+        self._only_people = only_people
         self._tracker: PlateTracker | None = None
         self._begin(())
 

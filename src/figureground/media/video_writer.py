@@ -18,6 +18,7 @@ from figureground.media.formats import VIDEO_FORMATS, Content, VideoFormat
 from figureground.media.sound import SoundTrack, open_sound
 
 _BT709, _RGB = 1, 0
+_REPEATABLE = {"fflags": "+bitexact"}  # no random identifiers, so a second run gives the same file
 _ARRAY_FORMATS = {"rgba": "rgba", "rgb": "rgb24", "gray": "gray"}
 
 
@@ -32,7 +33,7 @@ def write_video(
     with staged(path) as draft, ExitStack() as stack:
         first = next(frames)
         try:
-            output = av.open(draft, "w", spec.container, spec.container_options)
+            output = av.open(draft, "w", spec.container, _REPEATABLE | spec.container_options)
             stack.callback(_abandon, output)
             picture = _Picture(output, spec, first.pixels, source, threads)
             zero = source.origin + first.time

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader, Dataset
 
 from figureground._core.errors import InputError, UsageError
-from figureground._core.files import staged
+from figureground._core.files import remove_drafts, staged
 from figureground._core.threads import opencv_threads, thread_budget
 from figureground.training.composites.library import Library, check_library, split_library
 from figureground.training.optimiser import Optimiser
@@ -83,6 +83,8 @@ def train(
     folder = output.with_name(output.name + ".run")
     checkpoint = folder / "checkpoint.pt"
     state: dict[str, Any] = {"settings": settings, "step": 0, "errors": {}}
+    for path in checkpoint, output:
+        remove_drafts(path)
     if checkpoint.exists():
         state = _resume(checkpoint, settings, steps, network, optimiser)
     done: int = state["step"]

@@ -1,6 +1,5 @@
 """Where the people are in a picture."""
 
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -85,7 +84,7 @@ def person_probability(image: Pixels) -> Floats:
     The network sees the image at about 320x240, so outlines are soft, and people less than a tenth
     of the picture tall are often missed.
     """
-    return shipped_person_model().probability(image)
+    return PersonModel(threads=thread_budget(None)).probability(image)
 
 
 def person_boxes(probability: Floats) -> list[PersonBox]:
@@ -100,12 +99,6 @@ def person_boxes(probability: Floats) -> list[PersonBox]:
         score = float(probability[inside][parts[inside] == part].mean())
         found.append(PersonBox((x, y, width, height), score))
     return found
-
-
-@cache
-def shipped_person_model() -> PersonModel:
-    """The shipped weights on all cores, loaded once."""
-    return PersonModel(threads=thread_budget(None))
 
 
 def _as_probability(output: np.ndarray) -> Floats:

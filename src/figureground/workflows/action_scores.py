@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,15 +10,15 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import average_precision_score
 
-from figureground._core.threads import thread_budget
 from figureground._core.types import PathLike
 from figureground.actions import Settings
 from figureground.actions.classifier import ActionClassifier
+from figureground.batch.runner import Runner
 from figureground.workflows.action_splits import folds_of, with_official_split
 from figureground.workflows.actions import check_classes
 from figureground.workflows.clip_store import extract_all
+from figureground.workflows.labelled import read_labelled
 from figureground.workflows.plots import chart
-from figureground.workflows.tables import read_labelled
 from figureground.workflows.targets import Target
 
 _NO_MARGIN = -1e3
@@ -42,6 +43,8 @@ def evaluate_actions(
     split: int = 1,
     plot: PathLike | None = None,
     components: int | None = None,
+    jobs: int | None = None,
+    cluster: Executor | str | None = None,
     overwrite: bool = False,
     threads: int | None = None,
     progress: Callable[[int, int], None] = lambda done, count: None,
@@ -52,7 +55,7 @@ def evaluate_actions(
     `splits` is a folder of UCF's or HMDB51's split files, of which number `split` is used. `plot`
     names a .png for the confusion matrix. The other keywords are those of `Settings`.
     """
-    source, threads, chosen = Path(clips), thread_budget(threads), Settings(**settings)
+    source, runner, chosen = Path(clips), Runner(jobs, threads, cluster), Settings(**settings)
     listed = read_labelled(source)
     listed = listed if splits is None else with_official_split(listed, Path(splits), split)
     check_classes(listed, source)
@@ -62,10 +65,12 @@ def evaluate_actions(
         target.check([], overwrite)
     truths, margins = [], []
     with tempfile.TemporaryDirectory(prefix="figureground-") as folder:
-        found = extract_all([*folds[0][0], *folds[0][1]], chosen, Path(folder), threads, progress)
+        found = extract_all([*folds[0][0], *folds[0][1]], chosen, Path(folder), runner, progress)
         for train, test in folds:
             check_classes(train := [clip for clip in train if clip.path in found], source)
-            model = ActionClassifier(components, preset=chosen.preset, threads=threads)
+            model = ActionClassifier(
+                components, preset=chosen.preset, threads=None if cluster else threads
+            )
             model.fit([found[clip.path] for clip in train], [clip.label for clip in train])
             for clip in test:
                 truths.append(classes.index(clip.label))

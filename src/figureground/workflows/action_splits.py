@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.model_selection import GroupKFold, StratifiedKFold
 
 from figureground._core.errors import InputError
-from figureground.workflows.tables import Labelled
+from figureground.workflows.labelled import Labelled
 
 Fold = tuple[list[Labelled], list[Labelled]]
 _MOST_FOLDS = 10

@@ -1,23 +1,31 @@
 """Training an action model on labelled clips, and labelling clips with it."""
 
-import tempfile
-from collections.abc import Callable
+import shutil
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from figureground._core.errors import InputError, UsageError
-from figureground._core.files import staged
+from figureground._core.caching import cached_by_file
+from figureground._core.errors import FiguregroundError, InputError, UsageError
+from figureground._core.files import remove_drafts, staged
 from figureground._core.threads import opencv_threads, thread_budget
 from figureground._core.types import PathLike
 from figureground.actions import Settings
 from figureground.actions.classifier import LEAST_TRAJECTORIES, ActionClassifier, Sums
 from figureground.actions.settings import Preset
+from figureground.batch.attempts import Attempt
+from figureground.batch.runner import Runner, Standing
 from figureground.media import open_clip
+from figureground.workflows.archives import all_clips
 from figureground.workflows.clip_store import endings_of, extract_all, too_few
-from figureground.workflows.tables import Labelled, read_labelled
+from figureground.workflows.labelled import Labelled, read_labelled
 from figureground.workflows.targets import Target
+
+_load_model = cached_by_file(ActionClassifier.load)
 
 
 @dataclass(frozen=True)
@@ -50,28 +58,40 @@ def train_actions(
     *,
     preset: Preset = "fast",
     components: int | None = None,
+    jobs: int | None = None,
+    cluster: Executor | str | None = None,
     overwrite: bool = False,
     threads: int | None = None,
     progress: Callable[[int, int], None] = lambda done, count: None,
 ) -> Training:
-    """Train on a folder of class folders, or on a CSV: its "train" split, if it has one."""
-    source, threads = Path(clips), thread_budget(threads)
+    """Train on a folder of class folders, or on a CSV: its "train" split, if it has one.
+
+    Trajectories wait in a hidden folder beside `output` until the model is written, so a run that
+    was stopped goes on from there. `jobs`, `cluster` and `threads` are as for
+    `figureground.run_batch`; only the extraction is spread.
+    """
+    source, runner = Path(clips), Runner(jobs, threads, cluster)
     listed = read_labelled(source)
     listed = [clip for clip in listed if clip.split in ("train", "training")] or listed
     check_classes(listed, source)
     target = Target(Path(output), None)
     target.check([source, *(clip.path for clip in listed)], overwrite)
-    with (
-        staged(target.path) as draft,
-        tempfile.TemporaryDirectory(prefix="figureground-") as folder,
-    ):
-        found = extract_all(listed, Settings(preset), Path(folder), threads, progress)
+    store = target.path.with_name(f".{target.path.name}.clips")
+    remove_drafts(target.path)
+    with staged(target.path) as draft:
+        found = extract_all(listed, Settings(preset), store, runner, progress)
         usable = [clip for clip in listed if clip.path in found]
-        check_classes(usable, source)
-        model = ActionClassifier(components, preset=preset, threads=threads)
-        model.fit([found[clip.path] for clip in usable], [clip.label for clip in usable]).save(
-            draft
-        )
+        try:
+            check_classes(usable, source)
+            model = ActionClassifier(
+                components, preset=preset, threads=None if cluster else threads
+            )
+            model.fit([found[clip.path] for clip in usable], [clip.label for clip in usable])
+        except FiguregroundError:
+            shutil.rmtree(store, ignore_errors=True)
+            raise
+        model.save(draft)
+    shutil.rmtree(store, ignore_errors=True)
     left_out = [clip.path for clip in listed if clip.path not in found]
     return Training(target.path, model.classes_.tolist(), len(usable), left_out)
 
@@ -84,6 +104,19 @@ def check_classes(clips: list[Labelled], source: Path) -> None:
         )
 
 
+def predict_each(
+    model: Path,
+    inputs: Sequence[Path],
+    runner: Runner,
+    window: float | None,
+    progress: Callable[[Standing], None],
+) -> Generator[tuple[Path, Attempt[list[Prediction]]]]:
+    """`predict_actions` for many inputs."""
+    _load_model(model)  # a wrong file is refused once, before the work
+    predict = partial(predict_actions, runner.locate(model), window=window)
+    return runner.map(predict, all_clips(inputs), progress)
+
+
 def predict_actions(
     model: PathLike | ActionClassifier,
     source: PathLike,
@@ -94,7 +127,7 @@ def predict_actions(
     """One prediction for the whole clip, or one for every `window` seconds of it."""
     if window is not None and not 0.1 <= window < 1e9:
         raise UsageError(f"--window must be 0.1 seconds or more, not {window}.")
-    known = model if isinstance(model, ActionClassifier) else ActionClassifier.load(model)
+    known = model if isinstance(model, ActionClassifier) else _load_model(Path(model))
     clip, settings = open_clip(source), Settings(known.preset)
     predictions: list[Prediction] = []
     gathering: dict[int, tuple[int, Sums]] = {}

@@ -1,22 +1,28 @@
 """The trajectories of many labelled clips, extracted once and kept on disk."""
 
+import json
 import logging
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from figureground._core.errors import InputError
-from figureground._core.threads import map_ahead, opencv_threads
+from figureground._core.files import staged
+from figureground._core.threads import opencv_threads
 from figureground.actions import Settings, Trajectories, stream_trajectories
 from figureground.actions.classifier import LEAST_TRAJECTORIES
 from figureground.actions.extraction import Ending, why_none
+from figureground.batch.fingerprints import digest
+from figureground.batch.ledger import Ledger, Recipe
+from figureground.batch.runner import Runner
 from figureground.media import Clip, Frame, open_clip
 from figureground.vision.resample import resize
-from figureground.workflows.tables import Labelled
+from figureground.workflows.labelled import Labelled
 from figureground.workflows.trajectory_files import compact
 
 _SHORTER_SIDE = 240  # pixels; more only costs time
@@ -50,9 +56,8 @@ def too_few(clip: Clip, settings: Settings, frames: int, count: int) -> str:
 class _Stored(Trajectories):
     """Reads each array from disk when it is asked for, so that any number fit in memory."""
 
-    def __init__(self, path: Path, found: Trajectories) -> None:
-        np.savez(path, **vars(found))
-        self.__dict__.update(_path=path, _count=len(found))
+    def __init__(self, path: Path, count: int) -> None:
+        self.__dict__.update(_path=path, _count=count)
 
     def __len__(self) -> int:
         return self.__dict__["_count"]
@@ -68,39 +73,48 @@ def extract_all(
     clips: Sequence[Labelled],
     settings: Settings,
     folder: Path,
-    threads: int,
+    runner: Runner,
     progress: Callable[[int, int], None],
 ) -> dict[Path, Trajectories]:
-    """The trajectories of each clip that has any. The others are named in warnings."""
-    paths = list(dict.fromkeys(clip.path for clip in clips))
+    """The trajectories of each clip that has any. The others are named in warnings.
 
-    def one(number: int) -> Trajectories | InputError:
-        try:
-            return _Stored(folder / f"{number}.npz", _thinned(paths[number], settings))
-        except InputError as error:
-            return error
-
-    found = {}
-    with opencv_threads(1):
-        for number, result in enumerate(map_ahead(one, range(len(paths)), threads)):
-            if isinstance(result, InputError):
-                _log.warning("%s It is left out.", result)
-            else:
-                found[paths[number]] = result
-            progress(number + 1, len(paths))
+    They are kept in `folder`, and what it holds of the same clips and settings is used again.
+    """
+    ledger, found, recipes = Ledger(folder), dict[Path, Trajectories](), {}
+    for path in dict.fromkeys(clip.path for clip in clips):
+        file = folder / f"{digest(str(path.absolute()))}.npz"
+        recipe = Recipe([file], {"source": path}, json.dumps(vars(settings)))
+        if notes := ledger.find(recipe):
+            found[path] = _Stored(file, notes["count"])
+        else:
+            recipes[path] = recipe
+    paths, known = list(recipes), len(found)
+    tasks = runner.tasks(partial(_thinned, settings=settings), paths)
+    ended = runner.run(tasks, lambda now: progress(known + now.done, known + now.total))
+    with closing(ended):
+        for number, tried in ended:
+            if tried.result is None:
+                _log.warning("%s It is left out.", tried.error)
+                continue
+            (file,) = (recipe := recipes[paths[number]]).results
+            with ledger.making(recipe) as made, staged(file) as draft, draft.open("wb") as stream:
+                np.savez(stream, **vars(tried.result))
+                made["count"] = len(tried.result)
+            found[paths[number]] = _Stored(file, len(tried.result))
     return found
 
 
-def _thinned(path: Path, settings: Settings) -> Trajectories:
+def _thinned(path: Path, settings: Settings, threads: int) -> Trajectories:
     """An even sample of a clip's trajectories, or all of them."""
     clip, rng = open_clip(path), np.random.default_rng(0)
     parts, share, count, frames = [], 1.0, 0, 0
-    for ending, _ in endings_of(clip, settings, 1):
-        parts.append(compact(ending.kept[rng.random(len(ending.kept)) < share]))
-        count, frames = count + len(parts[-1]), frames + 1
-        if count > _MOST_ROWS:
-            parts = [Trajectories.joined(parts)[rng.random(count) < 0.5]]
-            share, count = share / 2, len(parts[0])
+    with opencv_threads(1):
+        for ending, _ in endings_of(clip, settings, threads):
+            parts.append(compact(ending.kept[rng.random(len(ending.kept)) < share]))
+            count, frames = count + len(parts[-1]), frames + 1
+            if count > _MOST_ROWS:
+                parts = [Trajectories.joined(parts)[rng.random(count) < 0.5]]
+                share, count = share / 2, len(parts[0])
     if count < LEAST_TRAJECTORIES:
         raise InputError(f"{path}: {too_few(clip, settings, frames, count)}")
     return Trajectories.joined(parts)

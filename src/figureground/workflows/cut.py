@@ -19,6 +19,7 @@ from figureground.media import Frame, read_image, write_image
 from figureground.media.images import JPEG_SUFFIXES
 from figureground.vision import PersonModel
 from figureground.workflows.backdrops import backdrop_file, open_backdrop
+from figureground.workflows.jobs import Files, Job
 from figureground.workflows.running import Report
 from figureground.workflows.stroke_files import Drawing, read_strokes
 from figureground.workflows.targets import Target
@@ -56,13 +57,11 @@ def cut(
         Solve at full resolution throughout; see `figureground.cutout.GrabCut`.
     """
     began, source, threads = time.perf_counter(), Path(source), thread_budget(threads)
-    if alpha_only and background is not None:
-        raise UsageError("--alpha-only writes the mask alone; leave out --background.")
-    target = Target.file(source, output, [".png", *JPEG_SUFFIXES])
-    if target.path.suffix.lower() != ".png" and background is None and not alpha_only:
-        raise UsageError(f"{target.path}: JPEG cannot hold transparency; use .png or --background.")
-    behind = None if background is None else backdrop_file(background)
-    target.check([Path(path) for path in (source, strokes, behind) if path], overwrite)
+    files = _files(
+        source, output=output, strokes=strokes, background=background, alpha_only=alpha_only
+    )
+    files.check(overwrite)
+    target = files.results["output"]
     with opencv_threads(threads):
         rgba = read_image(source, alpha=True)
         photo = cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB)
@@ -120,3 +119,23 @@ def _people(photo: Pixels, soft: bool, source: Path, threads: int) -> Pixels:
             f"{source}: no person was found in it; mark the object with --box X,Y,W,H."
         )
     return rgba if soft else _masked(photo, rgba[..., 3] > 127)
+
+
+def _files(
+    source: Path,
+    *,
+    output: PathLike,
+    background: PathLike | None,
+    alpha_only: bool,
+    **others: object,
+) -> Files:
+    if alpha_only and background is not None:
+        raise UsageError("--alpha-only writes the mask alone; leave out --background.")
+    target = Target.file(source, output, [".png", *JPEG_SUFFIXES])
+    if target.path.suffix.lower() != ".png" and background is None and not alpha_only:
+        raise UsageError(f"{target.path}: JPEG cannot hold transparency; use .png or --background.")
+    behind = None if background is None else backdrop_file(background)
+    return Files({"output": target}, source=source, strokes=others["strokes"], background=behind)
+
+
+JOB = Job(cut, _files)

@@ -17,17 +17,17 @@ import numpy as np
 from figureground._core.errors import InputError, TruncatedError, UsageError
 from figureground._core.files import staged
 from figureground._core.threads import opencv_threads, run_ahead, thread_budget
-from figureground._core.types import PathLike, Pixels
+from figureground._core.types import PathLike, Pixels, Progress
 from figureground.actions import Settings, stream_trajectories
 from figureground.actions.extraction import Ending, why_none
 from figureground.media import Clip, Frame, open_clip
 from figureground.workflows.box_files import read_boxes
-from figureground.workflows.running import Progress, Report, queue_depth
-from figureground.workflows.targets import Target, check_all
+from figureground.workflows.jobs import Files, Job
+from figureground.workflows.running import Report, queue_depth
+from figureground.workflows.targets import STANDARD_OUTPUT, Target
 from figureground.workflows.trajectory_files import write_text, writing_compact
 
 SUFFIXES = (".npz", ".txt")
-STANDARD_OUTPUT = "-"
 _KEPT_COLOUR, _DROPPED_COLOUR = (40, 230, 90), (255, 70, 70)
 _STEADINESS = 0.9  # the share of its offset that the stabilised view keeps from frame to frame
 
@@ -62,10 +62,10 @@ def extract(
     )
     if first < 0 or (last is not None and last < first):
         raise UsageError(f"-S ({first}) must be 0 or more, and no later than -E.")
-    target = None if output == STANDARD_OUTPUT else extract_target(source, output, format)
-    film = None if show is None else Target.for_source(source, show, None, ".mp4")
+    files = _files(source, output=output, show=show, format=format, boxes=boxes)
+    target, film = files.results.get("output"), files.results.get("show")
     clip, people = open_clip(source), None if boxes is None else read_boxes(Path(boxes))
-    check_all([target, film], [source, *([Path(boxes)] if boxes else [])], overwrite)
+    files.check(overwrite)
     is_text = target is None or target.path.suffix.lower() == ".txt"
     # The text's time column is a share of all frames, so they are counted first.
     total = sum(1 for _ in _frames(clip, first, last, quietly=True)) if is_text or people else 0
@@ -141,9 +141,13 @@ def extract(
     )
 
 
-def extract_target(source: Path, output: PathLike, format: str) -> Target:
-    """Where the trajectories of `source` go."""
-    return Target.file(source, output, SUFFIXES[::-1] if format == "txt" else SUFFIXES)
+def _files(
+    source: Path, *, output: PathLike, show: PathLike | None, format: str, **others: object
+) -> Files:
+    suffixes = SUFFIXES[::-1] if format == "txt" else SUFFIXES
+    target = None if output == STANDARD_OUTPUT else Target.file(source, output, suffixes)
+    film = None if show is None else Target.for_source(source, show, None, ".mp4")
+    return Files({"output": target, "show": film}, source=source, boxes=others["boxes"])
 
 
 def _frames(clip: Clip, first: int, last: int | None, *, quietly: bool = False) -> Generator[Frame]:
@@ -168,3 +172,6 @@ def _shown(endings: Iterator[Ending]) -> Iterator[Pixels]:
                 drawn, list(np.rint(8 * points).astype(np.int32)), False, colour, 1, cv2.LINE_AA, 3
             )
         yield np.hstack([drawn, steady])
+
+
+JOB = Job(extract, _files, ("output", "show"), for_one=("boxes",))

@@ -1,18 +1,27 @@
 """Enrolling people by their walks, and naming walkers."""
 
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Executor
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from figureground._core.errors import InputError, UsageError
-from figureground._core.threads import map_ahead, thread_budget
+from figureground._core.checks import as_paths
+from figureground._core.errors import UsageError
+from figureground._core.threads import thread_budget
 from figureground._core.types import PathLike
+from figureground.batch.attempts import Attempt
+from figureground.batch.runner import Runner, Standing
 from figureground.gait import Candidate, Gallery, Walk
 from figureground.gait.gallery import UNKNOWN, Method, check_name
 from figureground.media.images import list_images
-from figureground.workflows.tables import Labelled, read_labelled
+from figureground.workflows.archives import all_clips
+from figureground.workflows.labelled import Labelled, read_labelled
 from figureground.workflows.walks import read_walks
+
+_SAVE_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -45,6 +54,8 @@ def enroll(
     *,
     name: str | None = None,
     fps: float = 25,
+    jobs: int | None = None,
+    cluster: Executor | str | None = None,
     threads: int | None = None,
     report: Callable[[Enrolment], None] = lambda done: None,
 ) -> list[Enrolment]:
@@ -53,8 +64,9 @@ def enroll(
     With a `name`, `sources` are that person's videos, mask videos, folders of silhouettes or energy
     images. Without, they are folders of name folders, or CSVs of path and name. A bad input does
     not stop the others, and what was read is saved even if the job is interrupted.
+    `jobs`, `cluster` and `threads` are as for `figureground.run_batch`.
     """
-    paths = [Path(sources)] if isinstance(sources, str | Path) else [*map(Path, sources)]  # type: ignore[arg-type]
+    paths = as_paths(sources)
     if name is None:
         clips = [
             clip for path in paths for one in read_labelled(path) for clip in _energy_images(one)
@@ -65,15 +77,23 @@ def enroll(
         check_name(clip.label)
     if Path(gallery).exists():
         Gallery.load(gallery)  # a wrong file is refused before the work
-    threads = thread_budget(threads)
-    read = partial(_read, fps=fps, threads=1 if len(clips) > 1 else threads)
-    found, done = [], []
-    try:
-        for result in map_ahead(read, clips, threads):
-            found.append(result)
-            report(result[0])
-    finally:
-        done = _store(Path(gallery), found)
+    read = partial(read_walks, fps=fps, alone=True)
+    attempts = Runner(jobs, threads, cluster).map(read, [clip.path for clip in clips])
+    done, unsaved, saved_at = [], [], time.monotonic()
+    with closing(attempts):
+        try:
+            for clip, (_, tried) in zip(clips, attempts, strict=True):
+                done.append(Enrolment(clip.path, clip.label, error=tried.error))
+                if tried.result:
+                    walks, rate = tried.result
+                    done[-1] = Enrolment(clip.path, clip.label, len(walks), *_pace(walks, rate))
+                    unsaved.append((clip.label, walks))
+                report(done[-1])
+                if time.monotonic() - saved_at > _SAVE_SECONDS:
+                    _store(Path(gallery), unsaved)
+                    unsaved, saved_at = [], time.monotonic()
+        finally:
+            _store(Path(gallery), unsaved)
     return done
 
 
@@ -88,7 +108,29 @@ def identify(
 ) -> list[Sighting]:
     """Name each walker in `source`, the most prominent first."""
     known = gallery if isinstance(gallery, Gallery) else open_gallery(gallery, method)
-    walks, rate = read_walks(Path(source), fps=fps, threads=thread_budget(threads))
+    return _name(
+        known, *read_walks(Path(source), fps=fps, threads=thread_budget(threads)), threshold
+    )
+
+
+def identify_each(
+    gallery: Gallery,
+    inputs: Sequence[Path],
+    runner: Runner,
+    threshold: float,
+    fps: float,
+    progress: Callable[[Standing], None],
+) -> Generator[tuple[Path, Attempt[list[Sighting]]]]:
+    """`identify` for many inputs. Workers only read the walks, and never see the gallery."""
+    with closing(runner.map(partial(read_walks, fps=fps), all_clips(inputs), progress)) as attempts:
+        for source, tried in attempts:
+            named = _name(gallery, *tried.result, threshold) if tried.result else None
+            yield source, Attempt(named, tried.error)
+
+
+def _name(
+    known: Gallery, walks: list[Walk], rate: float, threshold: float | None
+) -> list[Sighting]:
     walkers = [
         [walk for walk in walks if walk.walker == number]
         for number in {walk.walker for walk in walks}
@@ -122,18 +164,8 @@ def _energy_images(clip: Labelled) -> list[Labelled]:
     return [clip._replace(path=path) for path in pictures] if 0 < len(pictures) <= 10 else [clip]
 
 
-def _read(clip: Labelled, fps: float, threads: int) -> tuple[Enrolment, list[Walk]]:
-    try:
-        walks, rate = read_walks(clip.path, fps=fps, threads=threads, alone=True)
-    except InputError as error:
-        return Enrolment(clip.path, clip.label, error=str(error)), []
-    return Enrolment(clip.path, clip.label, len(walks), *_pace(walks, rate)), walks
-
-
-def _store(path: Path, found: list[tuple[Enrolment, list[Walk]]]) -> list[Enrolment]:
-    if any(walks for _, walks in found):
+def _store(path: Path, found: list[tuple[str, list[Walk]]]) -> None:
+    if found:
         with Gallery.editing(path) as gallery:
-            for done, walks in found:
-                if walks:
-                    gallery.enroll(done.label, walks)
-    return [done for done, _ in found]
+            for name, walks in found:
+                gallery.enroll(name, walks)

@@ -9,6 +9,7 @@ import numpy as np
 from figureground._core.threads import thread_budget
 from figureground._core.types import PathLike
 from figureground.gait import leg_region
+from figureground.workflows.jobs import Files, Job
 from figureground.workflows.plots import chart
 from figureground.workflows.running import Report
 from figureground.workflows.targets import Target
@@ -29,8 +30,9 @@ def energy(
 ) -> Report:
     """Draw each walk's energy image, leg region and cycle signal in a .png."""
     began = time.perf_counter()
-    target = Target.file(Path(source), output, [".png"])
-    target.check([Path(source)], overwrite)
+    files = _files(Path(source), output=output)
+    files.check(overwrite)
+    target = files.results["output"]
     walks, rate = read_walks(Path(source), fps=fps, threads=thread_budget(threads))
     shown = walks[:_MOST_ROWS]
     with chart(target.path, 10, 2.8 * len(shown)) as figure:
@@ -57,3 +59,10 @@ def energy(
             walk.cadence(rate),
         )
     return Report(target.path, 1, time.perf_counter() - began)
+
+
+def _files(source: Path, *, output: PathLike, **_: object) -> Files:
+    return Files({"output": Target.file(source, output, [".png"])}, source=source)
+
+
+JOB = Job(energy, _files)

@@ -10,15 +10,16 @@ import cv2
 
 from figureground._core.errors import UsageError
 from figureground._core.threads import opencv_threads, run_ahead, thread_budget
-from figureground._core.types import Floats, PathLike, Pixels
+from figureground._core.types import Floats, PathLike, Pixels, Progress
 from figureground.matting import Matte, Matter, MattingModel
 from figureground.media import Excerpt, Frame, open_clip
 from figureground.media.formats import TRANSPARENT_SUFFIXES
 from figureground.vision import PersonModel
 from figureground.workflows.backdrops import backdrop_file, open_backdrop
+from figureground.workflows.jobs import Files, Job
 from figureground.workflows.own_masks import with_masks
 from figureground.workflows.plates import find_plate, matter_for
-from figureground.workflows.running import Progress, Report, queue_depth, write_frames
+from figureground.workflows.running import Report, queue_depth, write_frames
 from figureground.workflows.targets import Target
 
 _log = logging.getLogger(__name__)
@@ -85,20 +86,29 @@ def matte(
         For any other bad input or failure to write. No result is left.
     """
     began, source, threads = time.perf_counter(), Path(source), thread_budget(threads)
-    target = matte_target(source, output, background, alpha_only, format)
+    files = _files(
+        source,
+        output=output,
+        plate=plate,
+        background=background,
+        alpha_only=alpha_only,
+        format=format,
+        masks=masks,
+        model=model,
+        people=people,
+    )
     excerpt = Excerpt(open_clip(source, fps=fps, threads=max(1, threads // 3)), start, end)
-    plate = find_plate(source) if plate is None else Path(plate)
-    behind = None if background is None else backdrop_file(background)
-    target.check([Path(path) for path in (source, plate, behind, masks) if path], overwrite)
+    files.check(overwrite)
     if not isinstance(model, MattingModel):
         model = load_model(model, device, threads)
     if not isinstance(people, PersonModel):
-        people = load_people(people, device, threads)
+        # While it runs on every frame, the other stages wait for it, so it gets all cores.
+        people = PersonModel(people, device=device, threads=threads)
     with ExitStack() as stack:
         stack.enter_context(opencv_threads(1))  # the stages already fill the cores
         matter = matter_for(
             excerpt,
-            plate,
+            files.reads.get("plate"),
             threads,
             has_masks=bool(masks),
             only_people=only_people,
@@ -108,7 +118,7 @@ def matte(
         size = excerpt.clip.width, excerpt.clip.height
         render = _renderer(background, alpha_only, size, stack)
         frames = _matte_frames(with_masks(excerpt, masks), matter, render, threads, source)
-        return write_frames(target, frames, excerpt, threads, progress, began)
+        return write_frames(files.results["output"], frames, excerpt, threads, progress, began)
 
 
 def load_model(path: PathLike | None, device: str, threads: int | None) -> MattingModel:
@@ -116,19 +126,16 @@ def load_model(path: PathLike | None, device: str, threads: int | None) -> Matti
     return MattingModel(path, device=device, threads=max(1, thread_budget(threads) // 3))
 
 
-def load_people(path: PathLike | None, device: str, threads: int | None) -> PersonModel:
-    """A person model on all cores: while it runs on every frame, the other stages wait for it."""
-    return PersonModel(path, device=device, threads=thread_budget(threads))
-
-
-def matte_target(
+def _files(
     source: Path,
+    *,
     output: PathLike,
+    plate: PathLike | None,
     background: PathLike | None,
     alpha_only: bool,
     format: str | None,
-) -> Target:
-    """Where the result for `source` goes, in a format that can hold it."""
+    **others: object,
+) -> Files:
     if alpha_only and background is not None:
         raise UsageError("--alpha-only writes the matte alone; leave out --background.")
     moving = ".mkv" if alpha_only else ".webm" if background is None else ".mp4"
@@ -139,7 +146,13 @@ def matte_target(
             f"{path}: {path.suffix} cannot hold transparency; use "
             f"{', '.join(TRANSPARENT_SUFFIXES)}, or add --background or --alpha-only."
         )
-    return target
+    return Files(
+        {"output": target},
+        source=source,
+        plate=find_plate(source) if plate is None else plate,
+        background=None if background is None else backdrop_file(background),
+        **{role: others[role] for role in ("masks", "model", "people")},
+    )
 
 
 def _renderer(
@@ -178,3 +191,6 @@ def _matte_frames(
 
     with closing(decoded), closing(sketched):
         yield from run_ahead(rendered(), depth)
+
+
+JOB = Job(matte, _files, for_one=("masks",))

@@ -4,18 +4,20 @@ import time
 from collections.abc import Generator
 from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 
 from figureground._core.threads import map_ahead, opencv_threads, thread_budget
-from figureground._core.types import Floats, PathLike
+from figureground._core.types import Floats, PathLike, Progress
 from figureground.media import Excerpt, Frame, open_clip
 from figureground.vision import PersonModel, person_boxes
+from figureground.workflows.jobs import Files, Job, Table
 from figureground.workflows.overlays import tinted
-from figureground.workflows.running import Progress, Report, write_frames
+from figureground.workflows.running import Report, write_frames
 from figureground.workflows.tables import open_table, table_target
-from figureground.workflows.targets import Target, check_all
+from figureground.workflows.targets import Target
 
 _COLUMNS = ["frame", "seconds", "x", "y", "width", "height", "score"]
 
@@ -42,10 +44,10 @@ def people(
     and the errors, are those of `figureground.matte`.
     """
     began, source, threads = time.perf_counter(), Path(source), thread_budget(threads)
-    target = Target.for_masks(source, output, format, in_colour=overlay)
-    table = None if boxes is None else table_target(source, boxes)
+    files = _files(source, output=output, overlay=overlay, boxes=boxes, format=format, model=model)
+    target, table = files.results["output"], files.results.get("boxes")
     excerpt = Excerpt(open_clip(source, fps=fps), start, end)
-    check_all([target, table], [source], overwrite)
+    files.check(overwrite)
     segmenter = model if isinstance(model, PersonModel) else PersonModel(model)
 
     def segment(frame: Frame) -> tuple[Frame, Floats]:
@@ -68,3 +70,14 @@ def people(
                         yield frame._replace(pixels=cv2.convertScaleAbs(chance, alpha=255))
 
         return write_frames(target, results(), excerpt, threads, progress, began, stack.close)
+
+
+def _files(source: Path, **options: Any) -> Files:
+    target = Target.for_masks(
+        source, options["output"], options["format"], in_colour=options["overlay"]
+    )
+    results = {"output": target, "boxes": table_target(source, options["boxes"])}
+    return Files(results, source=source, model=options["model"])
+
+
+JOB = Job(people, _files, ("output", "boxes"), Table("boxes", _COLUMNS))

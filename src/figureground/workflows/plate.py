@@ -13,10 +13,10 @@ from figureground._core.types import PathLike
 from figureground.background import ChangeModel, Plate, estimate_plate
 from figureground.media import Excerpt, open_clip, write_image
 from figureground.media.images import JPEG_SUFFIXES
+from figureground.workflows.jobs import Files, Job
 from figureground.workflows.running import Report
-from figureground.workflows.targets import Target, check_all
+from figureground.workflows.targets import Target
 
-PLATE_SUFFIXES = (".png", *JPEG_SUFFIXES)
 _FRAMES_LOOKED_AT = 300
 
 _log = logging.getLogger(__name__)
@@ -39,12 +39,12 @@ def plate(
     logged if there is such a place. The other options are those of `figureground.matte`.
     """
     began, source, threads = time.perf_counter(), Path(source), thread_budget(threads)
-    target = Target.file(source, output, PLATE_SUFFIXES)
-    chart = None if unseen is None else Target.file(source, unseen, [".png"])
+    files = _files(source, output=output, unseen=unseen)
+    target, chart = files.results["output"], files.results.get("unseen")
     excerpt = Excerpt(open_clip(source, fps=fps, threads=threads), start, end)
     if excerpt.clip.is_still:
         raise UsageError(f"{source}: is one photo, with nothing to see past; pass a video.")
-    check_all([target, chart], [source], overwrite)
+    files.check(overwrite)
     with opencv_threads(1):
         found = estimate(excerpt, threads)
     write_image(target.path, found.image)
@@ -61,3 +61,12 @@ def plate(
 def estimate(excerpt: Excerpt, threads: int, model: ChangeModel | None = None) -> Plate:
     """The plate of a few hundred frames, spread over the excerpt."""
     return estimate_plate(replace(excerpt, most=_FRAMES_LOOKED_AT), model=model, threads=threads)
+
+
+def _files(source: Path, *, output: PathLike, unseen: PathLike | None, **_: object) -> Files:
+    target = Target.file(source, output, (".png", *JPEG_SUFFIXES))
+    chart = None if unseen is None else Target.file(source, unseen, [".png"])
+    return Files({"output": target, "unseen": chart}, source=source)
+
+
+JOB = Job(plate, _files, ("output", "unseen"))

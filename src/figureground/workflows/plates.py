@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from figureground._core.caching import cached_by_file
 from figureground._core.errors import PlateError, TruncatedError, UsageError
 from figureground._core.types import Pixels
 from figureground.background import Plate
@@ -14,7 +15,7 @@ from figureground.media import Excerpt, is_image, open_clip
 from figureground.media.formats import VIDEO_SUFFIXES
 from figureground.vision import PersonModel
 from figureground.workflows.plate import estimate
-from figureground.workflows.targets import stem_of
+from figureground.workflows.targets import PLATE_ENDING, stem_of
 
 _HOLE = 0.005  # of the picture
 _STEADY = 0.7
@@ -27,12 +28,21 @@ def plates_beside(source: Path) -> list[Path]:
     stem = stem_of(source).casefold()
     folder = source.resolve().parent if source.name in ("", "..") else source.parent
     for name in dict.fromkeys([stem, stem.removesuffix("_img")]):
-        named = [path for path in folder.glob("*") if path.stem.casefold() == f"{name}_back"]
+        named = _plates_in(folder).get(name + PLATE_ENDING, [])
         photos = [path for path in named if is_image(path)]
         clips = [path for path in named if path.suffix.lower() in VIDEO_SUFFIXES or path.is_dir()]
         if photos or clips:
             return sorted(photos or clips)
     return []
+
+
+@cached_by_file
+def _plates_in(folder: Path) -> dict[str, list[Path]]:
+    """By stem. A batch asks for each of thousands of files in one folder."""
+    found: dict[str, list[Path]] = {}
+    for path in folder.glob("*_[bB][aA][cC][kK]*"):
+        found.setdefault(path.stem.casefold(), []).append(path)
+    return found
 
 
 def find_plate(source: Path) -> Path | None:

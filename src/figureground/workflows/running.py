@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from figureground._core.errors import TruncatedError
+from figureground._core.types import Progress
 from figureground.media import Excerpt, Frame
 from figureground.workflows.targets import Target
-
-Progress = Callable[[int, float | None], None]
 
 
 @dataclass(frozen=True)

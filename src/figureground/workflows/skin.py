@@ -4,20 +4,22 @@ import time
 from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 
 from figureground._core.errors import InputError, UsageError
 from figureground._core.threads import opencv_threads, run_ahead, thread_budget
-from figureground._core.types import Mask, PathLike, Pixels
+from figureground._core.types import Mask, PathLike, Pixels, Progress
 from figureground.background import Limbs, LimbTracker, SignerSubtractor, skin_mask
 from figureground.background.signers import Method
 from figureground.background.skin import has_colour
 from figureground.media import Excerpt, Frame, open_clip
-from figureground.workflows.running import Progress, Report, queue_depth, write_frames
+from figureground.workflows.jobs import Files, Job, Table
+from figureground.workflows.running import Report, queue_depth, write_frames
 from figureground.workflows.tables import open_table, table_target
-from figureground.workflows.targets import Target, check_all
+from figureground.workflows.targets import Target
 
 _COLUMNS = ["frame", "seconds", *(f"{part}_{axis}" for part in Limbs._fields for axis in "xy")]
 
@@ -51,11 +53,11 @@ def skin(
         A .csv or .json file, or a folder, for the place of the head and each hand in each frame.
     """
     began, source, threads = time.perf_counter(), Path(source), thread_budget(threads)
-    target = Target.for_masks(source, output, format, in_colour=skin_only)
-    table = None if tracks is None else table_target(source, tracks)
+    files = _files(source, output=output, skin_only=skin_only, tracks=tracks, format=format)
+    target, table = files.results["output"], files.results.get("tracks")
     clip = open_clip(source, fps=fps, threads=threads)
     excerpt = Excerpt(clip, start, end)
-    check_all([target, table], [source], overwrite)
+    files.check(overwrite)
     if clip.is_still and table:
         raise UsageError(f"{source}: is one photo, and --tracks needs a video; leave it out.")
     with opencv_threads(1), ExitStack() as stack:
@@ -92,3 +94,15 @@ def _prepare(
     if not has_colour(next(iter(clip))):
         raise InputError(f"{clip.path}: is gray, and skin is found by colour; use a colour photo.")
     return skin_mask, None
+
+
+def _files(source: Path, **options: Any) -> Files:
+    target = Target.for_masks(
+        source, options["output"], options["format"], in_colour=options["skin_only"]
+    )
+    return Files(
+        {"output": target, "tracks": table_target(source, options["tracks"])}, source=source
+    )
+
+
+JOB = Job(skin, _files, ("output", "tracks"), Table("tracks", _COLUMNS))

@@ -5,12 +5,13 @@ from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import fields, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from figureground._core.errors import UsageError
 from figureground._core.threads import opencv_threads, run_ahead, thread_budget
-from figureground._core.types import Mask, PathLike, Pixels
+from figureground._core.types import Mask, PathLike, Pixels, Progress
 from figureground.background import (
     ChangeModel,
     Event,
@@ -21,14 +22,16 @@ from figureground.background import (
 )
 from figureground.media import Excerpt, Frame, open_clip
 from figureground.workflows.cdnet import frames_of
+from figureground.workflows.jobs import Files, Job, Table
 from figureground.workflows.overlays import tinted
 from figureground.workflows.plate import estimate
 from figureground.workflows.regions import Region, read_region, region_file
-from figureground.workflows.running import Progress, Report, queue_depth, write_frames
+from figureground.workflows.running import Report, queue_depth, write_frames
 from figureground.workflows.tables import open_table, path_cell, table_target
-from figureground.workflows.targets import Target, check_all
+from figureground.workflows.targets import Target
 
 METHODS = ("auto", "mixture", "reference")
+_COLUMNS = ["input", *(field.name for field in fields(Event))]
 _PLATE_SECONDS = 120  # the subtractor follows what changes later
 
 
@@ -70,13 +73,21 @@ def subtract(
     began, source, threads = time.perf_counter(), Path(source), thread_budget(threads)
     if method not in METHODS:
         raise UsageError(f"--method is one of {', '.join(METHODS)}, not {method!r}.")
-    target = Target.for_masks(source, output, format, in_colour=overlay)
-    table = None if events is None or callable(events) else table_target(source, events)
-    clip = open_clip(frames_of(source), fps=fps, threads=threads)
+    files = _files(
+        source,
+        output=output,
+        overlay=overlay,
+        events=events,
+        format=format,
+        region=region,
+        model=model,
+    )
+    target, table = files.results["output"], files.results.get("events")
+    clip = open_clip(files.reads["source"], fps=fps, threads=threads)
     excerpt, finder = Excerpt(clip, start, end), EventFinder()
     if clip.is_still:
         raise UsageError(f"{source}: is one photo, in which nothing can move; pass a video.")
-    check_all([target, table], list(filter(None, [clip.path, region_file(region)])), overwrite)
+    files.check(overwrite)
     area = None if region is None else read_region(region, clip.height, clip.width)
 
     def results(update: Callable[[Pixels], Mask]) -> Generator[Frame]:
@@ -90,7 +101,9 @@ def subtract(
 
     def finish() -> None:
         if table:
-            write_events(table.path, {source: finder.events})
+            with open_table(table.path, _COLUMNS) as add:
+                for event in finder.events:
+                    add([path_cell(source), *(round(value, 6) for value in vars(event).values())])
         elif callable(events):
             events(finder.events)
 
@@ -99,14 +112,6 @@ def subtract(
             results(_subtractor(method, excerpt, model, threads)), queue_depth(threads)
         )
         return write_frames(target, frames, excerpt, threads, progress, began, finish)
-
-
-def write_events(path: Path, events: dict[Path, list[Event]]) -> None:
-    """Write the events of one or more inputs as one table."""
-    with open_table(path, ["input", *(field.name for field in fields(Event))]) as add:
-        for source, found in events.items():
-            for event in found:
-                add([path_cell(source), *(round(value, 6) for value in vars(event).values())])
 
 
 def _subtractor(
@@ -119,3 +124,19 @@ def _subtractor(
     opening = replace(excerpt, end=min(excerpt.end or np.inf, excerpt.start + _PLATE_SECONDS))
     model = ChangeModel(weights, threads=max(1, threads // 2))
     return Subtractor(estimate(opening, threads, model), model=model).update
+
+
+def _files(source: Path, **options: Any) -> Files:
+    target = Target.for_masks(
+        source, options["output"], options["format"], in_colour=options["overlay"]
+    )
+    table = None if callable(options["events"]) else table_target(source, options["events"])
+    return Files(
+        {"output": target, "events": table},
+        source=frames_of(source),
+        region=region_file(options["region"]),
+        model=options["model"],
+    )
+
+
+JOB = Job(subtract, _files, ("output", "events"), Table("events", _COLUMNS))

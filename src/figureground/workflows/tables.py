@@ -1,29 +1,16 @@
-"""Tables: results as CSV or JSON, and lists of labelled clips as CSV."""
+"""Tables of results, as CSV or JSON."""
 
 import csv
-import io
 import json
-import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
-from figureground._core.errors import InputError
 from figureground._core.files import staged
 from figureground._core.types import PathLike
-from figureground.media.formats import VIDEO_SUFFIXES
-from figureground.media.images import list_images
-from figureground.media.limits import check_readable
 from figureground.workflows.targets import Target
 
-_HEADINGS = {
-    "path": ("path", "file", "filename", "video", "clip", "walk"),
-    "label": ("label", "name", "class", "person", "action"),
-    "group": ("group",),
-    "split": ("split",),
-}
-_LARGEST_LIST = 100_000_000  # bytes
+TABLE_SUFFIXES = (".csv", ".json")
 
 Row = Sequence[float | str | None]
 
@@ -55,83 +42,15 @@ def path_cell(path: Path) -> str:
     return f"./{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-class Labelled(NamedTuple):
-    """A clip, its label, and its group and split if it has them."""
-
-    path: Path
-    label: str
-    group: str = ""
-    split: str = ""
+def table_target(source: Path, output: PathLike | None) -> Target | None:
+    """Where the table for `source` goes, if one is wanted, given a file or a folder."""
+    return None if output is None else Target.file(source, output, TABLE_SUFFIXES)
 
 
-def read_labelled(source: Path) -> list[Labelled]:
-    """The clips in a folder of label folders, or in a CSV whose paths are relative to it."""
-    check_readable(source)
-    if source.is_dir():
-        folders = (
-            one for one in sorted(source.iterdir()) if one.is_dir() and not one.name.startswith(".")
-        )
-        clips = [Labelled(clip, folder.name) for folder in folders for clip in clips_in(folder)]
-    else:
-        clips = list(_rows(source))
-    if not clips:
-        raise InputError(f"{source}: lists no clips; give a folder of named folders, or a CSV.")
-    spellings: dict[str, str] = {}  # "Walk" and "walk" are one label
-    return [
-        one._replace(label=spellings.setdefault(one.label.casefold(), one.label)) for one in clips
-    ]
-
-
-def clips_in(folder: Path) -> list[Path]:
-    """The videos and folders of frames in a folder; or the folder, if it holds frames itself."""
-    visible = (one for one in sorted(folder.iterdir()) if not one.name.startswith("."))
-    clips = [one for one in visible if one.is_dir() or one.suffix.lower() in VIDEO_SUFFIXES]
-    return clips or ([folder] if list_images(folder) else [])
-
-
-def _rows(path: Path) -> Iterator[Labelled]:
-    if path.stat().st_size > _LARGEST_LIST:
-        raise InputError(f"{path}: is over 100 MB, too large for a list of clips; check the name.")
-    try:
-        text = path.read_text("utf-8-sig")
-        rows, places = _find_header(text, path)
-        for line, row in rows:
-            cells = {key: "".join(row[place : place + 1]).strip() for key, place in places.items()}
-            if not any(cells.values()) or (row[0].lstrip().startswith("#") and not cells["label"]):
-                continue
-            if not (cells["path"] and cells["label"]):
-                raise InputError(
-                    f"{path}, line {line}: needs both a path and a label; fill it in or delete it."
-                )
-            clip = path.parent / cells["path"].replace("\\", "/")
-            if not os.access(clip, os.F_OK):
-                raise InputError(
-                    f"{path}, line {line}: {clip} does not exist; paths start at the CSV's folder."
-                )
-            yield Labelled(
-                clip, cells["label"], cells.get("group", ""), cells.get("split", "").casefold()
-            )
-    except (ValueError, csv.Error) as error:
-        raise InputError(f"{path}: is not a CSV file in UTF-8; save it as CSV UTF-8.") from error
-
-
-def _find_header(text: str, path: Path) -> tuple[Iterator[tuple[int, list[str]]], dict[str, int]]:
-    """The rows below the header with their line numbers, and the column of each known heading."""
-    for separator in ",;\t|":
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-        for row in reader:
-            cells = [cell.strip().casefold() for cell in row]
-            found = {
-                key: [cells.index(name) for name in names if name in cells]
-                for key, names in _HEADINGS.items()
-            }
-            if found["path"] and found["label"]:
-                return ((reader.line_num, row) for row in reader), {
-                    key: at[0] for key, at in found.items() if at
-                }
-    raise InputError(f"{path}: has no header row with the columns path and label; add one.")
-
-
-def table_target(source: Path, output: PathLike) -> Target:
-    """Where the table for `source` goes, given a file or a folder."""
-    return Target.file(source, output, (".csv", ".json"))
+def join_tables(path: Path, columns: Sequence[str], parts: Iterable[tuple[Path, Path]]) -> None:
+    """Write one table of the JSON tables of several inputs, with a first column that says whose."""
+    others = [name for name in columns if name != "input"]
+    with open_table(path, ["input", *others]) as add:
+        for source, part in parts:
+            for row in json.loads(part.read_bytes()):
+                add([path_cell(source), *(row[name] for name in others)])

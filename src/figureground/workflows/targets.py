@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from figureground._core.errors import OutputError, UsageError
@@ -13,6 +14,9 @@ from figureground.media.formats import SUFFIXES
 from figureground.media.images import encode_png, list_images
 from figureground.media.sequence_writer import PngSequence, write_sequence
 from figureground.media.video_writer import write_video
+
+STANDARD_OUTPUT = "-"
+PLATE_ENDING = "_back"  # of the stem of a plate that lies beside its clip
 
 
 def names_folder(output: PathLike) -> bool:
@@ -79,6 +83,11 @@ class Target:
         sequence = PngSequence(path.with_suffix("")) if literal else PngSequence.named(path)
         return cls(sequence.folder, sequence)
 
+    @cached_property
+    def key(self) -> str:
+        """The same for all names of one place; most laptops' disks ignore letter case."""
+        return str(self.path.resolve()).casefold()
+
     def check(self, inputs: Iterable[Path], overwrite: bool) -> None:
         """Refuse to touch an input, or to replace anything else without `overwrite`."""
         if os.path.exists(self.path) and self.path.is_dir() != bool(self.sequence):  # noqa: PTH110
@@ -113,17 +122,6 @@ class Target:
 
     def _is_images(self) -> bool:
         return self.sequence is not None or self.path.suffix.lower() == ".png"
-
-
-def check_all(targets: Iterable[Target | None], inputs: Sequence[Path], overwrite: bool) -> None:
-    """`Target.check` for the results of one job, which must not be one file either."""
-    seen = set()
-    for target in filter(None, targets):
-        target.check(inputs, overwrite)
-        # Most laptops' disks ignore letter case.
-        if (name := str(target.path.resolve()).casefold()) in seen:
-            raise UsageError(f"{target.path}: is named for two results; rename one.")
-        seen.add(name)
 
 
 def _identity(path: Path) -> tuple[int, int] | None:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from figureground._core.checks import as_paths
 from figureground._core.errors import InputError, UsageError
 from figureground._core.threads import opencv_threads, thread_budget
 from figureground._core.types import PathLike
@@ -29,9 +30,10 @@ from figureground.training.matting.network import CoarseNetwork
 from figureground.training.matting.recipe import export_model, load_network
 from figureground.training.run import torch_device
 from figureground.training.sheets import write_sheet
-from figureground.workflows.matte import load_model, load_people
+from figureground.vision import PersonModel
+from figureground.workflows.matte import load_model
 from figureground.workflows.plates import find_plate, matter_for
-from figureground.workflows.targets import Target, check_all
+from figureground.workflows.targets import Target
 
 _FRAMES = 120  # in all; each takes up to 4 MB
 _HELD_OUT_EVERY = 5
@@ -75,15 +77,16 @@ def adapt(
     InputError
         If the footage shows nobody, or the student is no better. Only the picture is written then.
     """
-    paths = [Path(sources)] if isinstance(sources, str | Path) else [*map(Path, sources)]  # type: ignore[arg-type]
+    paths = as_paths(sources)
     threads, place = thread_budget(threads), torch_device(device)
     target = Target.file(paths[0], output, [".npz"])
     picture = Target(target.path.with_name(target.path.name + ".png"), None)
     plates = [Path(plate) if plate else find_plate(path) for path in paths]
-    check_all([target, picture], [*paths, *filter(None, plates)], overwrite)
+    for result in target, picture:
+        result.check(filter(None, [*paths, *plates]), overwrite)
     if steps < 1:
         raise UsageError(f"steps must be 1 or more, not {steps}.")
-    teacher, people = load_model(model, "cpu", threads), load_people(None, "cpu", threads)
+    teacher, people = load_model(model, "cpu", threads), PersonModel(threads=threads)
     lessons = []
     with opencv_threads(1):
         for path, known in zip(paths, plates, strict=True):

@@ -1,0 +1,56 @@
+"""A worker process: it takes pickled calls on standard input, and answers on standard output."""
+
+import _thread
+import os
+import pickle
+import queue
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+
+NEWS, RESULT, FAILURE = range(3)
+PATIENCE = 10  # seconds that a worker has for cleaning up
+
+_outbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+
+
+def tell(*news: object) -> None:
+    """Pass `news` of the running call to whoever listens to it in the pool."""
+    _outbox.put(pickle.dumps((NEWS, news)))
+
+
+def serve() -> None:
+    """Answer calls until the pool hangs up or dies; a running call then unwinds."""
+    calls: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a library prints must not pass for an answer
+
+    def stop(number: int, _frame: object) -> None:
+        signal.signal(number, signal.SIG_IGN)
+        sys.exit(128 + number)
+
+    def listen() -> None:
+        with suppress(EOFError, OSError, pickle.UnpicklingError):
+            while True:
+                calls.put(pickle.load(questions))
+        _thread.interrupt_main(signal.SIGTERM)
+        calls.put(b"")
+        time.sleep(PATIENCE)
+        os._exit(1)  # a call that is stuck must not outlive the pool
+
+    def speak() -> None:
+        with suppress(OSError):
+            while True:
+                answers.write(_outbox.get())
+                answers.flush()
+
+    signal.signal(signal.SIGTERM, stop)
+    for side in listen, speak:
+        threading.Thread(target=side, daemon=True).start()
+    while call := calls.get():
+        try:
+            _outbox.put(pickle.dumps((RESULT, pickle.loads(call)())))
+        except Exception as error:
+            _outbox.put(pickle.dumps((FAILURE, error)))

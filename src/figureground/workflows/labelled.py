@@ -1,0 +1,98 @@
+"""Lists of labelled clips: a folder of named folders, or a CSV."""
+
+import csv
+import io
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from figureground._core.errors import InputError
+from figureground.media.formats import VIDEO_SUFFIXES
+from figureground.media.images import list_images
+from figureground.media.limits import check_readable
+
+_HEADINGS = {
+    "path": ("path", "file", "filename", "video", "clip", "walk"),
+    "label": ("label", "name", "class", "person", "action"),
+    "group": ("group",),
+    "split": ("split",),
+}
+_LARGEST_LIST = 100_000_000  # bytes
+
+
+class Labelled(NamedTuple):
+    """A clip, its label, and its group and split if it has them."""
+
+    path: Path
+    label: str
+    group: str = ""
+    split: str = ""
+
+
+def read_labelled(source: Path) -> list[Labelled]:
+    """The clips in a folder of label folders, or in a CSV whose paths are relative to it."""
+    check_readable(source)
+    if source.is_dir():
+        folders = (
+            one for one in sorted(source.iterdir()) if one.is_dir() and not one.name.startswith(".")
+        )
+        clips = [Labelled(clip, folder.name) for folder in folders for clip in clips_in(folder)]
+    else:
+        clips = list(_rows(source))
+    if not clips:
+        raise InputError(f"{source}: lists no clips; give a folder of named folders, or a CSV.")
+    spellings: dict[str, str] = {}  # "Walk" and "walk" are one label
+    return [
+        one._replace(label=spellings.setdefault(one.label.casefold(), one.label)) for one in clips
+    ]
+
+
+def clips_in(folder: Path) -> list[Path]:
+    """The videos and folders of frames in a folder; or the folder, if it holds frames itself."""
+    visible = (one for one in sorted(folder.iterdir()) if not one.name.startswith("."))
+    clips = [one for one in visible if one.is_dir() or one.suffix.lower() in VIDEO_SUFFIXES]
+    return clips or ([folder] if list_images(folder) else [])
+
+
+def _rows(path: Path) -> Iterator[Labelled]:
+    if path.stat().st_size > _LARGEST_LIST:
+        raise InputError(f"{path}: is over 100 MB, too large for a list of clips; check the name.")
+    try:
+        text = path.read_text("utf-8-sig")
+        rows, places = _find_header(text, path)
+        for line, row in rows:
+            cells = {key: "".join(row[place : place + 1]).strip() for key, place in places.items()}
+            if not any(cells.values()) or (row[0].lstrip().startswith("#") and not cells["label"]):
+                continue
+            if not (cells["path"] and cells["label"]):
+                raise InputError(
+                    f"{path}, line {line}: needs both a path and a label; fill it in or delete it."
+                )
+            clip = path.parent / cells["path"].replace("\\", "/")
+            if not os.access(clip, os.F_OK):
+                raise InputError(
+                    f"{path}, line {line}: {clip} does not exist; paths start at the CSV's folder."
+                )
+            yield Labelled(
+                clip, cells["label"], cells.get("group", ""), cells.get("split", "").casefold()
+            )
+    except (ValueError, csv.Error) as error:
+        raise InputError(f"{path}: is not a CSV file in UTF-8; save it as CSV UTF-8.") from error
+
+
+def _find_header(text: str, path: Path) -> tuple[Iterator[tuple[int, list[str]]], dict[str, int]]:
+    """The rows below the header with their line numbers, and the column of each known heading."""
+    for separator in ",;\t|":
+        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+        for row in reader:
+            cells = [cell.strip().casefold() for cell in row]
+            found = {
+                key: [cells.index(name) for name in names if name in cells]
+                for key, names in _HEADINGS.items()
+            }
+            if found["path"] and found["label"]:
+                return ((reader.line_num, row) for row in reader), {
+                    key: at[0] for key, at in found.items() if at
+                }
+    raise InputError(f"{path}: has no header row with the columns path and label; add one.")
