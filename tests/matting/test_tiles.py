@@ -58,7 +58,7 @@ def test_describe_matches_its_formulas(height, width, ratio, offset):
     coarse = tiles.Coarse(alpha, ratio, guide, ratio, offset, 2 * offset)
     to_plate = np.eye(3) + rng.normal(0, [[0.02, 0.02, 3]] * 2 + [[1e-4, 1e-4, 0]])
     corners = tiles.edge_corners(np.full_like(tiles.classify(coarse, height, width), tiles.EDGE))
-    found = tiles.describe(frame, plate, to_plate, coarse, corners)
+    found = tiles.describe(frame, tiles.pack(plate), to_plate, coarse, corners)
     for features, corner in zip(found, corners, strict=True):
         wanted = describe_slowly(frame, plate, to_plate, coarse, corner)
         np.testing.assert_allclose(unfold(features), wanted, atol=3e-3)

@@ -17,19 +17,30 @@ from figureground._core.errors import InputError, UsageError
 
 _SUFFIX = "ExecutionProvider"
 _CPU = "CPU" + _SUFFIX
+_QUANTISED = "_8bit"
 
 
 class ModelFormat(NamedTuple):
-    """An archive that holds ONNX graphs under the names `networks`."""
+    """An archive that holds ONNX graphs under the names `networks`.
+
+    Any of them may have a copy in 8 bits beside it, which a CPU runs in its place.
+    """
 
     kind: str
     version: int
     networks: tuple[str, ...]
 
-    def save(self, path: Path, graphs: list[bytes], settings: Mapping[str, object]) -> None:
-        arrays = [np.frombuffer(graph, np.uint8) for graph in graphs]
-        named = dict(zip(self.networks, arrays, strict=True))
-        write_archive(path, self.kind, self.version, settings, named)
+    def save(
+        self,
+        path: Path,
+        graphs: list[bytes],
+        settings: Mapping[str, object],
+        quantised: Mapping[str, bytes] | None = None,
+    ) -> None:
+        named = dict(zip(self.networks, graphs, strict=True))
+        named |= {name + _QUANTISED: graph for name, graph in (quantised or {}).items()}
+        arrays = {name: np.frombuffer(graph, np.uint8) for name, graph in named.items()}
+        write_archive(path, self.kind, self.version, settings, arrays)
 
     def graphs(self, path: Path) -> list[bytes]:
         """The stored graphs; one that is missing is empty."""
@@ -48,6 +59,12 @@ def _load_archive(
     path: Path, form: ModelFormat, device: str, threads: int
 ) -> tuple[dict[str, Any], list[onnxruntime.InferenceSession]]:
     settings, graphs = read_archive(path, form.kind, form.version)
+    if device.lower() == "cpu":
+        graphs |= {
+            name.removesuffix(_QUANTISED): graphs[name]
+            for name in graphs
+            if name.endswith(_QUANTISED)
+        }
     with _blaming(path):
         return settings, [
             _open_session(graphs[name].tobytes(), device, threads) for name in form.networks

@@ -68,12 +68,11 @@ class WorkerPool:
             worker = self._workers.get(threading.get_ident())
             if worker is None or worker.poll() is not None:
                 _dismiss([worker] if worker else [])
-                settings = {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
                 worker = self._workers[threading.get_ident()] = subprocess.Popen(
                     [sys.executable, "-P", "-c", _START],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
-                    env=os.environ | settings,
+                    env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
                 )
             return worker
 

@@ -10,6 +10,8 @@ import threading
 import time
 from contextlib import suppress
 
+from figureground._core.process import tune_process
+
 NEWS, RESULT, FAILURE = range(3)
 PATIENCE = 10  # seconds that a worker has for cleaning up
 
@@ -23,6 +25,7 @@ def tell(*news: object) -> None:
 
 def serve() -> None:
     """Answer calls until the pool hangs up or dies; a running call then unwinds."""
+    tune_process()
     calls: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not pass for an answer

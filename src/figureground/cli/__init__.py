@@ -1,7 +1,6 @@
 """The command line. Each module parses, calls a workflow and prints; heavy imports wait inside."""
 
 import logging
-import os
 import signal
 import sys
 from typing import Annotated
@@ -9,6 +8,7 @@ from typing import Annotated
 import typer
 
 import figureground
+from figureground._core.process import tune_process
 from figureground.cli import (
     actions,
     adapt,
@@ -65,8 +65,7 @@ def _interrupt(number: int, _frame: object) -> None:
 
 def main() -> None:
     """Run the command, and turn every expected failure into one line and an exit status."""
-    # We spread work over threads ourselves, and BLAS's idle threads spin.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    tune_process()
     log = logging.getLogger("figureground")
     log.addHandler(Notices())
     log.setLevel(logging.INFO)

@@ -25,9 +25,9 @@ from figureground.vision.windows import Window
 _TILES_AT_ONCE = 32  # few enough for the refiner's features to stay in the cache
 _WIDEST_PLATE = 8  # times the frame's shape; scaling a thinner strip to cover it would fill memory
 _SURPRISE = 0.08  # share of the frame that changes sides between one matte and the next
-_SEGMENT_EVERY = 6  # frames, while the plate shows all that the subject hides
+_SEGMENT_EVERY = 12  # frames, while the plate shows all that the subject hides
 _UNPLATED = 0.004  # share of the frame that the subject may have outside the plate
-_NO_PLATE = np.zeros((2, 2, 3), np.uint8)
+_NO_PLATE = np.zeros((2, 2), np.uint32)
 
 
 class Sketch(NamedTuple):
@@ -35,7 +35,7 @@ class Sketch(NamedTuple):
 
     frame: Pixels
     coarse: tiles.Coarse | None  # None where the whole frame is background
-    plates: dict[int, Pixels]
+    plates: dict[int, tiles.Words]
     homography: Homography
 
 
@@ -192,7 +192,7 @@ class Matter:
         return self._person, FRESH if needed or afresh else STALE
 
     def _refine_edges(
-        self, frame: Pixels, plate: Pixels, to_plate: Homography, coarse: tiles.Coarse
+        self, frame: Pixels, plate: tiles.Words, to_plate: Homography, coarse: tiles.Coarse
     ) -> Matte:
         kinds = tiles.classify(coarse, *frame.shape[:2])
         rgba, corners = tiles.paint_settled(frame, kinds), tiles.edge_corners(kinds)

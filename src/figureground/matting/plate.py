@@ -11,6 +11,7 @@ from figureground._core.errors import UsageError
 from figureground._core.types import Homography, Mask, Pixels
 from figureground.matting.lighting import fit_lighting
 from figureground.matting.scales import working_ratios
+from figureground.matting.tiles import pack
 from figureground.vision.camera import Alignment, ReferenceView, corner_shift, warp
 from figureground.vision.resample import at_scale, rescaling, resize, shrink
 from figureground.vision.shapes import grow
@@ -39,7 +40,7 @@ class FittedPlate(NamedTuple):
 class PlateTracker:
     """Follows one plate through frames of one size, at the coarse network's resolution.
 
-    `levels` maps each working ratio to the plate at that scale. `unseen` marks what the plate
+    `levels` maps the ratio of each refinement to the packed plate. `unseen` marks what the plate
     does not show.
     """
 
@@ -48,8 +49,8 @@ class PlateTracker:
         scale = max(width / plate.shape[1], height / plate.shape[0])
         size = round(plate.shape[1] * scale), round(plate.shape[0] * scale)
         scaled = resize(plate, size)
-        self.levels = {ratio: shrink(scaled, ratio) for ratio in {*ratios, 1}}
-        self._small = self.levels[ratios[0]]
+        self.levels = {ratio: pack(shrink(scaled, ratio)) for ratio in ratios[1:]}
+        self._small = shrink(scaled, ratios[0])
         self._shown = np.ones(self._small.shape[:2], np.uint8)
         if unseen is not None:
             hidden = cv2.resize(
@@ -136,9 +137,10 @@ def merge_plate(frames: Iterable[Pixels]) -> Pixels:
         tracker = PlateTracker(frame, *size)
         if tracker.lock_on(small):
             homography = at_scale(tracker.fit(small, None).homography, ratio)
-            shown = np.ones(tracker.levels[1].shape[:2], np.uint8)
+            whole = cv2.cvtColor(tracker.levels[1][..., None].view(np.uint8), cv2.COLOR_RGBA2RGB)
+            shown = np.ones(whole.shape[:2], np.uint8)
             covered = _coverage(shown, homography, size)[..., None]
-            aligned.append(np.where(covered, warp(tracker.levels[1], homography, size), middle))
+            aligned.append(np.where(covered, warp(whole, homography, size), middle))
     # An odd count has a true median; the middle frame breaks ties.
     aligned += [middle] * (1 - len(aligned) % 2)
     for done in range(len(aligned) // 2 + 1):

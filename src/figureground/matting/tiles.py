@@ -6,10 +6,11 @@ Tiles travel in a space-to-depth layout: each 2x2 block of pixels is one positio
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from figureground._core.jit import kernel
+from figureground._core.jit import inlined, kernel
 from figureground._core.types import Floats, Homography, Mask, Pixels
 
 TILE = 16
@@ -24,7 +25,16 @@ DOUBT = 0.03  # coarse alpha this close to 0 or 1 counts as settled
 _FAINTEST = 1.5 / 255
 _GUIDES = 10
 
+# The row and column within a tile of each slot of the space-to-depth layout.
+_ROWS, _COLUMNS = (
+    np.indices((SPAN, SPAN), np.float32)
+    .reshape(2, BLOCKS, 2, BLOCKS, 2)
+    .transpose(0, 2, 4, 1, 3)
+    .reshape(2, -1)
+)
+
 Corners = NDArray[np.int64]
+Words = NDArray[np.uint32]
 
 
 class Coarse(NamedTuple):
@@ -50,8 +60,13 @@ def edge_corners(kinds: Pixels) -> Corners:
     return np.ascontiguousarray(np.argwhere(kinds == EDGE) * TILE)
 
 
+def pack(plate: Pixels) -> Words:
+    """An RGB plate with one word for each pixel, as `describe` takes it."""
+    return cv2.cvtColor(plate, cv2.COLOR_RGB2RGBA).view("<u4")[..., 0]
+
+
 def describe(
-    frame: Pixels, plate: Pixels, to_plate: Homography, coarse: Coarse, corners: Corners
+    frame: Pixels, plate: Words, to_plate: Homography, coarse: Coarse, corners: Corners
 ) -> Floats:
     """The refiner's input for each tile and its halo, (tiles, 4 * FEATURES, BLOCKS, BLOCKS).
 
@@ -75,8 +90,8 @@ def is_bare(features: Floats) -> Mask:
 def paint_settled(frame: Pixels, kinds: Pixels) -> Pixels:
     """RGBA that is the frame in SOLID tiles and transparent black elsewhere."""
     height, width = frame.shape[:2]
-    rgba = np.zeros((height, width, 4), np.uint8)
-    _paint_solid(frame.reshape(height, -1), kinds, rgba.reshape(height, -1))
+    rgba = np.empty((height, width, 4), np.uint8)
+    _paint_solid(frame.reshape(height, -1), kinds, rgba.view("<u4").reshape(height, width))
     return rgba
 
 
@@ -127,17 +142,23 @@ def _classify(alpha: Floats, ratio: int, kinds: Pixels) -> None:
 
 
 @kernel
-def _paint_solid(frame: Pixels, kinds: Pixels, rgba: Pixels) -> None:
+def _paint_solid(frame: Pixels, kinds: Pixels, rgba: Words) -> None:
+    word = np.uint32
     for y in range(len(frame)):
-        for column in range(kinds.shape[1]):
-            if kinds[y // TILE, column] == SOLID:
-                source = frame[y, 3 * TILE * column : 3 * TILE * (column + 1)]
-                target = rgba[y, 4 * TILE * column : 4 * TILE * (column + 1)]
-                for x in range(len(source) // 3):
-                    target[4 * x] = source[3 * x]
-                    target[4 * x + 1] = source[3 * x + 1]
-                    target[4 * x + 2] = source[3 * x + 2]
-                    target[4 * x + 3] = 255
+        kind, first = kinds[y // TILE], 0
+        while first < len(kind):
+            is_solid, last = kind[first] == SOLID, first + 1
+            while last < len(kind) and (kind[last] == SOLID) == is_solid:
+                last += 1
+            run, out = frame[y, 3 * TILE * first :], rgba[y, TILE * first : TILE * last]
+            if is_solid:
+                for x in range(len(out)):
+                    red, green, blue = word(run[3 * x]), word(run[3 * x + 1]), word(run[3 * x + 2])
+                    out[x] = red | green << 8 | blue << 16 | 255 << 24
+            else:
+                for x in range(len(out)):
+                    out[x] = 0
+            first = last
 
 
 @kernel
@@ -148,69 +169,97 @@ def _slot(y: int, x: int) -> int:
 
 @kernel
 def _enlarge(planes: Floats, ratio: int, top: int, left: int, rows: Floats, out: Floats) -> None:
-    """Bilinear samples of each low-resolution plane over one tile; `rows` is scratch space."""
+    """Bilinear samples of each low-resolution plane over one tile; `rows` is scratch space.
+
+    Indices are unsigned and loops of fixed length, so that each becomes a few vector operations.
+    """
     count, height, width = planes.shape
+    real, index = np.float32, np.uint32
     first = int(min(max((top + 0.5) / ratio - 0.5, 0), height - 1))
     last = min(int(max((top + SPAN - 0.5) / ratio - 0.5, 0)) + 1, height - 1)
     for x in range(SPAN):
         at = min(max((left + x + 0.5) / ratio - 0.5, 0), width - 1)
-        before, weight = np.uint32(at), np.float32(at - int(at))
-        after = np.uint32(min(int(at) + 1, width - 1))
-        column = np.uint32((x & 1) * BLOCKS + (x >> 1))
+        before, weight = index(at), real(at - int(at))
+        after = index(min(int(at) + 1, width - 1))
+        column = index((x & 1) * BLOCKS + (x >> 1))
         for plane in range(count):
             for y in range(last - first + 1):
-                value = planes[plane, np.uint32(first + y), before]
-                step = planes[plane, np.uint32(first + y), after] - value
+                value = planes[plane, index(first + y), before]
+                step = planes[plane, index(first + y), after] - value
                 rows[plane, y, column] = value + weight * step
     for y in range(SPAN):
         at = min(max((top + y + 0.5) / ratio - 0.5, 0), height - 1)
-        above, weight = np.uint32(int(at) - first), np.float32(at - int(at))
-        below = np.uint32(min(int(at) + 1, last) - first)
+        above, weight = index(int(at) - first), real(at - int(at))
+        below = index(min(int(at) + 1, last) - first)
         for plane in range(count):
             for phase in range(2):
                 start = _slot(y, phase)
                 for x in range(BLOCKS):
                     value = rows[plane, above, phase * BLOCKS + x]
                     step = rows[plane, below, phase * BLOCKS + x] - value
-                    out[plane, np.uint32(start + x)] = value + weight * step
+                    out[plane, index(start + x)] = value + weight * step
 
 
 @kernel
-def _sample(
-    frame: Pixels, plate: Pixels, to_plate: Floats, top: int, left: int, out: Floats
-) -> None:
-    """The frame and the warped plate over one tile, as six planes in 0..255."""
+def _sample_frame(frame: Pixels, top: int, left: int, out: Floats) -> None:
+    """The frame over one tile, as three planes in 0..255."""
     height, width = frame.shape[:2]
-    last_y, last_x = plate.shape[0] - 1, plate.shape[1] - 1
-    zero = np.float32(0)
     for y in range(SPAN):
-        row = np.uint32(min(max(top + y, 0), height - 1))
+        row = frame[min(max(top + y, 0), height - 1)]
         for x in range(SPAN):
             column, slot = np.uint32(min(max(left + x, 0), width - 1)), np.uint32(_slot(y, x))
-            u, v = np.float32(column), np.float32(row)
-            scale = np.float32(1) / (to_plate[2, 0] * u + to_plate[2, 1] * v + to_plate[2, 2])
-            at_x = (to_plate[0, 0] * u + to_plate[0, 1] * v + to_plate[0, 2]) * scale
-            at_y = (to_plate[1, 0] * u + to_plate[1, 1] * v + to_plate[1, 2]) * scale
-            at_x = min(max(at_x, zero), np.float32(last_x))
-            at_y = min(max(at_y, zero), np.float32(last_y))
-            x0, y0 = np.uint32(at_x), np.uint32(at_y)
-            x1, y1 = np.uint32(min(x0 + 1, last_x)), np.uint32(min(y0 + 1, last_y))
-            across, down = at_x - np.float32(x0), at_y - np.float32(y0)
             for channel in range(3):
-                upper, lower = (
-                    np.float32(plate[y0, x0, channel]),
-                    np.float32(plate[y1, x0, channel]),
-                )
-                upper += across * (np.float32(plate[y0, x1, channel]) - upper)
-                lower += across * (np.float32(plate[y1, x1, channel]) - lower)
-                out[channel, slot] = frame[row, column, channel]
-                out[3 + channel, slot] = upper + down * (lower - upper)
+                out[channel, slot] = row[column, channel]
+
+
+@inlined
+def _mix(first: np.uint32, second: np.uint32, shift: int, share: np.float32) -> np.float32:
+    level = np.float32(np.int32(first >> shift & 255))
+    return level + share * (np.float32(np.int32(second >> shift & 255)) - level)
+
+
+@kernel
+def _sample_plate(
+    plate: Words, to_plate: Floats, box: Floats, places: Words, shares: Floats, out: Floats
+) -> None:
+    """The warped plate over one tile, as three planes in 0..255.
+
+    `box` is the tile's top and left, and the frame's last row and column. Finding the places,
+    fetching from them and mixing are loops of their own, so that the first and last vectorise.
+    """
+    real, index, area = np.float32, np.int32, SPAN * SPAN
+    width, words = index(plate.shape[1]), plate.ravel()
+    last_x, last_y = index(plate.shape[1] - 1), index(len(plate) - 1)
+    (a, b, c), (d, e, f), (g, h, k) = to_plate[0], to_plate[1], to_plate[2]
+    top, left, bottom, right = box[0], box[1], box[2], box[3]
+    across, down = shares[0], shares[1]
+    upper, upper_next, lower, lower_next = places[0], places[1], places[2], places[3]
+    for i in range(area):
+        u = min(max(left + _COLUMNS[i], real(0)), right)
+        v = min(max(top + _ROWS[i], real(0)), bottom)
+        scale = real(1) / (g * u + h * v + k)
+        at_x = min(max((a * u + b * v + c) * scale, real(0)), real(last_x))
+        at_y = min(max((d * u + e * v + f) * scale, real(0)), real(last_y))
+        x, y = index(at_x), index(at_y)
+        across[i], down[i] = at_x - real(x), at_y - real(y)
+        here, step = index(y * width + x), index(x < last_x)
+        below = index(here + (width if y < last_y else 0))
+        upper[i], upper_next[i], lower[i], lower_next[i] = here, here + step, below, below + step
+    fetched = places.ravel()
+    for i in range(4 * area):
+        fetched[i] = words[fetched[i]]
+    for channel in range(3):
+        levels = out[channel]
+        for i in range(area):
+            over = _mix(upper[i], upper_next[i], 8 * channel, across[i])
+            under = _mix(lower[i], lower_next[i], 8 * channel, across[i])
+            levels[i] = over + down[i] * (under - over)
 
 
 @kernel
 def _describe(
     frame: Pixels,
-    plate: Pixels,
+    plate: Words,
     to_plate: Floats,
     alpha: Floats,
     alpha_ratio: int,
@@ -225,6 +274,8 @@ def _describe(
     rows = np.empty((_GUIDES, SPAN + 2, SPAN), np.float32)
     smooth = np.empty((_GUIDES, area), np.float32)
     sharp = np.empty((6, area), np.float32)
+    places, shares = np.empty((4, area), np.uint32), np.empty((2, area), np.float32)
+    box = np.array([0, 0, len(frame) - 1, frame.shape[1] - 1], np.float32)
     alphas = alpha.reshape((1, alpha.shape[0], alpha.shape[1]))
     unit, gain, black = np.float32(1 / 255), np.float32(DIFFERENCE_GAIN), np.float32(0.1)
     for tile in range(len(corners)):
@@ -233,7 +284,9 @@ def _describe(
         inside_top, inside_left = top - guide_top * guide_ratio, left - guide_left * guide_ratio
         _enlarge(guide, guide_ratio, inside_top, inside_left, rows, smooth)
         _enlarge(alphas, alpha_ratio, top, left, rows, out[9:10])
-        _sample(frame, plate, to_plate, top, left, sharp)
+        _sample_frame(frame, top, left, sharp)
+        box[0], box[1] = top, left
+        _sample_plate(plate, to_plate, box, places, shares, sharp[3:])
         along, contrast, covered = out[10], out[11], smooth[9]
         for i in range(area):
             along[i], contrast[i] = 0, 0

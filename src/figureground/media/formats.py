@@ -17,6 +17,7 @@ class VideoFormat:
     audio_codec: str
     copied_audio: tuple[str, ...]
     container_options: dict[str, str] = field(default_factory=dict)
+    cores_a_thread: int = 1  # more for an encoder that is quick, and whose threads waste time
 
 
 VIDEO_FORMATS = {
@@ -36,6 +37,7 @@ VIDEO_FORMATS = {
         },
         "libopus",
         ("opus", "vorbis"),
+        cores_a_thread=2,
     ),
     ".mov": VideoFormat(
         "mov",
@@ -60,10 +62,12 @@ VIDEO_FORMATS = {
         "libx264",
         {"rgb": "yuv420p", "gray": "yuv420p"},
         # Without B-frames, every duration in a variable-rate clip is stored exactly.
-        {"preset": "superfast", "crf": "18", "bf": "0"},
+        # A fixed quantiser spares the analysis that a rate factor needs, a third of the time.
+        {"preset": "superfast", "qp": "16", "bf": "0", "x264-params": "weightp=0:scenecut=0"},
         "aac",
         ("aac", "ac3", "eac3", "alac"),
         {"movflags": "+faststart", "movie_timescale": "90000"},
+        cores_a_thread=2,
     ),
 }
 SUFFIXES = (*VIDEO_FORMATS, ".png")

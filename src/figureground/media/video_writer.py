@@ -8,7 +8,7 @@ from pathlib import Path
 
 import av
 from av.container import OutputContainer
-from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
+from av.video.reformatter import ColorRange, VideoReformatter
 
 from figureground._core.errors import OutputError
 from figureground._core.files import staged
@@ -16,6 +16,7 @@ from figureground._core.types import Pixels
 from figureground.media.clip import Clip, Frame
 from figureground.media.formats import VIDEO_FORMATS, Content, VideoFormat
 from figureground.media.sound import SoundTrack, open_sound
+from figureground.media.yuv import to_yuv
 
 _BT709, _RGB = 1, 0
 _REPEATABLE = {"fflags": "+bitexact"}  # no random identifiers, so a second run gives the same file
@@ -73,7 +74,7 @@ class _Picture:
         self._format = encoder.pix_fmt = "yuv444p" if odd else spec.pixel_formats[content]
         self._is_yuv = self._format.startswith("yuv")
         encoder.time_base = stream.time_base = self._tick = source.time_base
-        encoder.thread_count, encoder.thread_type = threads, "AUTO"
+        encoder.thread_count, encoder.thread_type = max(1, threads // spec.cores_a_thread), "AUTO"
         encoder.color_primaries = encoder.color_trc = _BT709
         encoder.colorspace = _RGB if self._format.startswith("bgr") else _BT709
         self._range = encoder.color_range = ColorRange.MPEG if self._is_yuv else ColorRange.JPEG
@@ -82,14 +83,12 @@ class _Picture:
         self._durations: dict[int | None, int] = {}
 
     def write(self, pixels: Pixels, time: Fraction, duration: Fraction) -> None:
-        frame = self._reformatter.reformat(
-            av.VideoFrame.from_numpy_buffer(pixels, self._array_format),
-            format=self._format,
-            src_color_range=ColorRange.JPEG,
-            dst_color_range=self._range,
-            dst_colorspace=Colorspace.ITU709 if self._is_yuv else None,
-            threads=1,
-        )
+        if self._is_yuv:
+            frame = to_yuv(pixels, self._format)
+        else:
+            frame = av.VideoFrame.from_numpy_buffer(pixels, self._array_format)
+            frame = self._reformatter.reformat(frame, format=self._format, threads=1)
+        frame.colorspace, frame.color_range = self._stream.cctx.colorspace, self._range
         frame.color_primaries = frame.color_trc = _BT709  # ProRes tags each frame
         frame.pts, frame.time_base = round(time / self._tick), self._tick
         self._durations[frame.pts] = round(duration / self._tick)

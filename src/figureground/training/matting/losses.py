@@ -75,7 +75,10 @@ def _edge_tiles(
         chosen = order[np.argsort(kinds.ravel()[order] != tiles.EDGE, stable=True)]
         rows, columns = np.unravel_index(chosen[:_TILES_A_COMPOSITE], kinds.shape)
         corners = np.stack([rows, columns], 1) * tiles.TILE
-        frame, plate = batch.fine_frames[index].numpy(), batch.fine_plates[index].numpy()
+        frame, plate = (
+            batch.fine_frames[index].numpy(),
+            tiles.pack(batch.fine_plates[index].numpy()),
+        )
         features.append(torch.from_numpy(tiles.describe(frame, plate, np.eye(3), coarse, corners)))
         tiled = truth.unfold(0, tiles.TILE, tiles.TILE).unfold(1, tiles.TILE, tiles.TILE)
         truths.append(tiled[rows, columns])

@@ -13,6 +13,7 @@ from figureground.training.importing import import_graph, unfold_norms
 from figureground.training.matting.batches import Batch, Batches
 from figureground.training.matting.losses import coarse_loss, refiner_loss
 from figureground.training.matting.network import CoarseNetwork, MattingNetwork
+from figureground.training.matting.quantising import quantise_refiner
 from figureground.training.matting.validation import validate
 from figureground.training.run import Recipe
 
@@ -37,7 +38,11 @@ def export_model(network: MattingNetwork, path: Path, settings: Mapping[str, obj
     cues, tiles = _examples()
     coarse = export_graph(_WithAlpha(network.coarse), cues, [2, 3])
     refiners = [export_graph(one, tiles, [0]) for one in (network.refiner, network.bare_refiner)]
-    FORMAT.save(path, [coarse, *refiners], settings)
+    quick = {
+        "refiner": quantise_refiner(refiners[0], bare=False),
+        "bare_refiner": quantise_refiner(refiners[1], bare=True),
+    }
+    FORMAT.save(path, [coarse, *refiners], settings, quick)
 
 
 def load_network(path: Path) -> MattingNetwork:
