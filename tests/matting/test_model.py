@@ -3,7 +3,7 @@ import pytest
 
 from figureground import InputError, UsageError
 from figureground._core.archive import write_archive
-from figureground.matting import MattingModel
+from figureground.matting import Matter, MattingModel
 from figureground.matting.model import FORMAT, SHIPPED_MODEL
 
 BAD_MODELS = {
@@ -31,3 +31,15 @@ def test_an_absent_device_lists_those_present():
 def test_the_shipped_graphs_hold_no_source_paths():
     with np.load(SHIPPED_MODEL) as archive:
         assert not any(b'.py"' in archive[name].tobytes() for name in ("coarse", "refiner"))
+
+
+@pytest.mark.parametrize("has_plate", [True, False])
+def test_a_model_without_8_bit_refiners_opens_and_agrees_with_them(tmp_path, walker, has_plate):
+    FORMAT.save(tmp_path / "exact.npz", FORMAT.graphs(SHIPPED_MODEL), {})
+    frame, plate = walker
+    quick, exact = (
+        Matter(plate if has_plate else None, model=MattingModel(path)).matte(frame).alpha
+        for path in (SHIPPED_MODEL, tmp_path / "exact.npz")
+    )
+    edge = (exact > 0) & (exact < 1)
+    assert 0 < np.abs(quick - exact)[edge].mean() < 0.01

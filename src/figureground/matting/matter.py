@@ -25,7 +25,7 @@ from figureground.vision.windows import Window
 _TILES_AT_ONCE = 32  # few enough for the refiner's features to stay in the cache
 _WIDEST_PLATE = 8  # times the frame's shape; scaling a thinner strip to cover it would fill memory
 _SURPRISE = 0.08  # share of the frame that changes sides between one matte and the next
-_SEGMENT_EVERY = 12  # frames, while the plate shows all that the subject hides
+_SEGMENT_EVERY = 6  # frames, while the plate has gaps that someone may step into
 _UNPLATED = 0.004  # share of the frame that the subject may have outside the plate
 _NO_PLATE = np.zeros((2, 2), np.uint32)
 
@@ -181,15 +181,23 @@ class Matter:
     def _segment(
         self, small: Pixels, plate: FittedPlate, expected: Mask | None, afresh: bool
     ) -> tuple[Floats, float]:
-        """The person cue, which is costly and so is reused while the plate serves."""
-        unplated = ~plate.covered
+        """The person cue, which is costly, and so is left out while the plate serves."""
+        unplated, nobody = ~plate.covered, np.zeros(small.shape[:2], np.float32)
         outside = 0 if expected is None else np.count_nonzero(expected & unplated)
         needed = self._only_people or outside > _UNPLATED * unplated.size or unplated.mean() > 0.2
+        leans = self._model.leans_on_people
+        if not (needed or afresh or leans or unplated.mean() > _UNPLATED):
+            return nobody, 0
         if self._segmented >= (1 if needed or afresh else _SEGMENT_EVERY):
             found = self._people.probability(small)
             self._person = self._history.steady("person", found) if needed else found
             self._segmented = 0
-        return self._person, FRESH if needed or afresh else STALE
+        if needed or afresh or expected is None:
+            return self._person, FRESH
+        if not (leans or (self._person[unplated] > 0.5).any()):
+            return nobody, 0
+        # The network would draw a ghost where an old segmentation still has someone who has left.
+        return self._person * (expected | unplated), STALE
 
     def _refine_edges(
         self, frame: Pixels, plate: tiles.Words, to_plate: Homography, coarse: tiles.Coarse

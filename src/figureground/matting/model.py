@@ -34,6 +34,8 @@ class MattingModel:
     ) -> None:
         path = Path(path or SHIPPED_MODEL)
         self.settings, (self._coarse, *self._refiners) = FORMAT.load(path, device, threads)
+        # An adapted model tells a scene's faults from people by the person cue.
+        self.leans_on_people = "adapted_steps" in self.settings
         if [one.shape[1:2] for one in self._coarse.get_inputs()] != [[CUES]]:
             raise InputError(f"{path}: its network takes other cues; train or adapt it again.")
 

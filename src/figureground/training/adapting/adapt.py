@@ -87,6 +87,7 @@ def adapt(
     if steps < 1:
         raise UsageError(f"steps must be 1 or more, not {steps}.")
     teacher, people = load_model(model, "cpu", threads), PersonModel(threads=threads)
+    teacher.leans_on_people = True  # so that the lessons hold the cues that the student will get
     lessons = []
     with opencv_threads(1):
         for path, known in zip(paths, plates, strict=True):

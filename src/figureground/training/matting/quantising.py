@@ -17,7 +17,7 @@ from figureground.matting import tiles
 from figureground.vision.resample import shrink
 
 _SCENES, _SIDE, _RATIO = 24, 96, 4
-_PEAK = 99.9  # percentile; real outlines are far less stark than those that are tried
+_PEAK = 99.995  # percentile
 
 
 class _Examples(quantization.CalibrationDataReader):
