@@ -23,6 +23,10 @@ class Folders(NamedTuple):
 
     material: Path
     work: Path
+    only: list[str]
+
+    def wants(self, case: str) -> bool:
+        return not self.only or any(word in case for word in self.only)
 
     @property
     def data(self) -> Path:
@@ -60,10 +64,13 @@ class Run(NamedTuple):
     messages: str
 
 
-def parse_folders(description: str | None) -> Folders:
+def parse_folders(description: str | None, choice: str | None = None) -> Folders:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("material", type=Path, help="the folder that holds tools/ and data/")
     parser.add_argument("work", type=Path, help="a scratch folder")
+    parser.set_defaults(only=[])
+    if choice:
+        parser.add_argument("only", nargs="*", help=choice)
     folders = Folders(**vars(parser.parse_args()))
     folders.work.mkdir(parents=True, exist_ok=True)
     return folders
@@ -75,6 +82,27 @@ def derive(source: Path, target: Path, options: str, before: str = "") -> Path:
         line = ["ffmpeg", "-v", "error", *before.split(), "-i", source, *options.split(), target]
         subprocess.run(line, check=True)
     return target
+
+
+def film_walks(folders: Folders, count: int) -> Path:
+    """A generated walker who crosses a room `count` times, in 100 frames of 720p each."""
+    sys.path.append(str(Path(__file__).parents[1] / "tests"))
+    import cv2
+    from footage import film_walker, write_clip
+
+    from figureground.gait import Walker
+    from figureground.media import read_image
+
+    clip, size = folders.work / f"walker-{count}.mp4", (1280, 720)
+    if not clip.exists():
+        room = cv2.resize(read_image(folders.rooms[1]), size)
+        views = (
+            Walker(0).masks(view=(90, 270)[n % 2], frames=100, size=size) for n in range(count)
+        )
+        frames = [frame for masks in views for frame in film_walker(masks, room)]
+        times, quality = [at / 25 for at in range(len(frames))], {"crf": "20", "preset": "veryfast"}
+        write_clip(clip, frames, times=times, codec_options=quality)
+    return clip
 
 
 def run(*arguments: object, check: bool = True, program: list[str] = COMMAND, **env: str) -> Run:

@@ -1,15 +1,13 @@
 """Gait recognition: accuracy on CASIA and on generated walkers, strangers, and speed."""
 
 import shutil
-import sys
 import time
 from functools import partial
 from itertools import combinations
-from pathlib import Path
 
 import cv2
 import numpy as np
-from common import Folders, parse_folders, run
+from common import Folders, film_walks, parse_folders, run
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import euclidean_distances
@@ -19,10 +17,8 @@ from figureground.gait import Gallery, Walk, Walker, find_walks
 from figureground.gait.paper import PaperMatcher, leg_region, whole
 from figureground.gait.protocols import Take, evaluate
 from figureground.gait.strips import StripMatcher
-from figureground.media import open_clip, read_image
+from figureground.media import open_clip
 from figureground.workflows.casia import read_casia
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 
 class Baseline:
@@ -132,8 +128,6 @@ def timed(job):
 
 
 def speed(folders: Folders, energies) -> None:
-    from footage import film_walker, write_clip
-
     yardstick, work = float(folders.tool("yardstick.py")), folders.work
     walks = [
         [one[..., 0].copy() for one in open_clip(path)]
@@ -157,24 +151,14 @@ def speed(folders: Folders, energies) -> None:
         f"1,000 people: refit {refit:.0f}, identification {once:.2f} yardsticks; "
         f"the command {done.seconds:.1f} s, {done.megabytes:.0f} MB"
     )
-    room = cv2.resize(read_image(folders.rooms[1]), (1280, 720))
-    there, back = (
-        list(film_walker(Walker(0).masks(view=view, frames=100, size=(1280, 720)), room))
-        for view in (90, 270)
-    )
     (work / "small.npz").unlink(missing_ok=True)
-    for frames in there, (there + back) * 3:
-        clip = write_clip(
-            work / "walker.mp4",
-            frames,
-            times=[at / 25 for at in range(len(frames))],
-            codec_options={"crf": "20", "preset": "veryfast"},
-        )
+    for crossings in 1, 6:
+        clip, frames = film_walks(folders, crossings), 100 * crossings
         run("gait", "enroll", work / "small.npz", "walker", clip)
         seconds = run("gait", "identify", work / "small.npz", clip).seconds
         print(
-            f"{len(frames)} frames of 720p to a name: {seconds:.1f} s, "
-            f"{seconds / len(frames) / yardstick:.2f} yardsticks a frame"
+            f"{frames} frames of 720p to a name: {seconds:.1f} s, "
+            f"{seconds / frames / yardstick:.2f} yardsticks a frame"
         )
 
 

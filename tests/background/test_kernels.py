@@ -12,6 +12,7 @@ from figureground.background.novelty import find_windows, measure
 from figureground.background.outlines import unfounded
 from figureground.background.samples import take_samples
 from figureground.background.scene import Scene
+from figureground.background.standing import weigh_views
 from figureground.vision.windows import Window
 
 seeds, sides = st.integers(0, 1000), st.integers(1, 70)
@@ -122,3 +123,19 @@ def test_samples_are_few_and_keep_a_glimpse(scene):
 def test_a_figure_is_unfounded_if_its_outline_is_in_the_plate(scene):
     here, there = scene.alpha(-4) > 0.5, scene.alpha(12) > 0.5
     np.testing.assert_array_equal(unfounded(here | there, scene.frame(-4), scene.frame(12)), there)
+
+
+@given(st.integers(1, 5), st.integers(1, 40), st.integers(1, 40))
+def test_views_are_weighed_by_their_formulas(count, height, width):
+    rng = np.random.default_rng(height * width)
+    chances = rng.integers(0, 256, (count, 2, height, width), np.uint8)
+    votes, standing = 1 + 3 * rng.random((2, count, height, width), np.float32)
+    figure, ghost = chances[:, 0] / 255, chances[:, 1] / 255
+    accusing, defending = ghost * (1 - figure), figure * (1 - ghost)
+    against, behind = (cv2.blur((votes * one**2).sum(0), (5, 5)) for one in (accusing, defending))
+    haunted = against > 0.5 + behind / 2
+    wanted = standing * (np.where(haunted, accusing**3, (1 - figure) ** 2) + 1e-3)
+    wanted /= wanted.max(0)
+    wanted = np.where(~haunted & (wanted > 0.02), np.sqrt(wanted), wanted)
+    weigh_views(chances, votes, standing)
+    np.testing.assert_allclose(standing, wanted, rtol=1e-3)

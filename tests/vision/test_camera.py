@@ -2,8 +2,11 @@ import cv2
 import numpy as np
 import pytest
 from footage import Scene
+from hypothesis import given
+from hypothesis import strategies as st
 
 from figureground.vision.camera import ReferenceView, transform_points, warp
+from figureground.vision.fitting import fit_homography
 
 CORNERS = np.array([[0, 0], [255, 0], [255, 191], [0, 191]])
 
@@ -55,3 +58,15 @@ def test_another_scene_is_not_found(scene):
     view, other = ReferenceView(scene.room), Scene(seed=1).room
     assert view.search(other) is None
     assert not view.track(other, np.eye(3)).is_sound
+
+
+@given(st.integers(0, 1000))
+def test_a_fit_recovers_a_homography_past_wrong_matches(seed):
+    rng = np.random.default_rng(seed)
+    true = np.eye(3) + rng.normal(0, [[3e-3, 3e-3, 3]] * 2 + [[3e-6, 3e-6, 0]])
+    seen = (rng.random((150, 2)) * (320, 240)).astype(np.float32)
+    wanted = transform_points(true, seen)
+    wanted[:30] += rng.uniform(5, 20, (30, 2))
+    found, explained = fit_homography(seen, wanted, 320, 240)
+    assert explained == 120
+    assert np.abs(transform_points(found, seen) - transform_points(true, seen)).max() < 0.02

@@ -42,10 +42,10 @@ def staged_folder(target: Path, outdated: list[Path]) -> Iterator[Path]:
 
 
 def remove_drafts(target: Path) -> None:
-    """Delete what killed processes had written towards `target`."""
-    for folder in target.parent, target:
-        for draft in folder.glob(f"{_draft_prefix(target)}*.part"):
-            _remove(draft)
+    """Delete what killed processes had written towards `target`, or into it if it is a folder."""
+    beside = target.parent.glob(f"{_draft_prefix(target)}*.part")
+    for draft in [*beside, *target.glob(".figureground-*.part")]:
+        _remove(draft)
 
 
 @contextmanager

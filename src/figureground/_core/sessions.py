@@ -67,7 +67,7 @@ def _load_archive(
         }
     with _blaming(path):
         return settings, [
-            _open_session(graphs[name].tobytes(), device, threads) for name in form.networks
+            open_session(graphs[name].tobytes(), device, threads) for name in form.networks
         ]
 
 
@@ -75,7 +75,7 @@ def _load_archive(
 def load_onnx(path: Path, device: str, threads: int) -> onnxruntime.InferenceSession:
     """A session for a plain ONNX file that holds its own weights."""
     with _blaming(path):
-        return _open_session(path.read_bytes(), device, threads)
+        return open_session(path.read_bytes(), device, threads)
 
 
 @contextmanager
@@ -90,7 +90,7 @@ def _blaming(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: its networks do not load; export it again.") from error
 
 
-def _open_session(graph: bytes, device: str, threads: int) -> onnxruntime.InferenceSession:
+def open_session(graph: bytes, device: str, threads: int) -> onnxruntime.InferenceSession:
     """Load a network. `device` is a provider's short name, such as cpu, cuda, coreml or dml."""
     providers = {
         name.removesuffix(_SUFFIX).lower(): name

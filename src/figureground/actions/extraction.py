@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain, pairwise, repeat
 from typing import Any, NamedTuple, TypeVar
 
@@ -24,6 +25,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _NOBODY = np.empty((0, 4), np.float32)
+# Frames between two stages, and their pixels. They bridge the pauses in which people are found.
+_MOST_WAITING, _WAITING_PIXELS = 16, 2_000_000
 _EXACT_PIXELS = 640 * 480  # histograms at every pixel of a larger frame would fill memory
 
 _log = logging.getLogger(__name__)
@@ -111,24 +114,25 @@ def stream_trajectories(
         ]
         return _Step(after, flows, warped, integrals, camera)
 
+    stage = partial(_stage, threads=threads, pixels=opening.size // 3)
     start = look(opening, sizes, settings)
-    views = chain([start], _stage(lambda frame: look(frame, sizes, settings), checked, threads))
-    pairs = _stage(lambda pair: (*pair, flows_between(*pair)), pairwise(views), threads)
+    views = chain([start], stage(lambda frame: look(frame, sizes, settings), checked))
+    pairs = stage(lambda pair: (*pair, flows_between(*pair)), pairwise(views))
     trackers = [ScaleTracker(settings) for _ in sizes]
     _sample(trackers, start)
-    for index, step in enumerate(
-        _stage(describe, _with_people(pairs, boxes, settings), threads), 1
-    ):
+    for index, step in enumerate(stage(describe, _with_people(pairs, boxes, settings)), 1):
         yield _finish(trackers, step, block, first + index, settings)
         if index % settings.refresh == 0:
             _sample(trackers, step.after)
 
 
 def _stage(
-    function: Callable[[Item], Result], items: Iterable[Item], threads: int
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int, pixels: int
 ) -> Iterator[Result]:
     """One of three steps that overlap. A thread each beats pools, which fight over the GIL."""
-    return run_ahead(map_ahead(function, items, max(1, threads // 2)), 0 if threads == 1 else 3)
+    room = max(1, _WAITING_PIXELS // pixels)
+    ahead = map_ahead(function, items, max(1, min(threads // 2, room)))
+    return run_ahead(ahead, 0 if threads == 1 else min(room, _MOST_WAITING))
 
 
 def _checked(frames: Iterable[Pixels]) -> Iterator[Pixels]:
@@ -167,6 +171,8 @@ def _finish(
     parts, dropped = [], []
     for scale, tracker in enumerate(trackers):
         ended = tracker.advance(step.flows[scale], step.warped[scale], step.integrals[scale], block)
+        if scale and not len(ended):
+            continue
         factor = np.float32(2 ** (scale / 2))
         points, steps = (factor * part for part in tracker.paths(ended))
         verdicts = judge(points, steps)

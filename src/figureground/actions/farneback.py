@@ -9,6 +9,10 @@ from figureground._core.jit import inlined, kernel
 from figureground._core.types import Floats, Pixels
 
 _RIM = np.array([0.14, 0.14, 0.4472, 0.4472, 0.4472], np.float32)
+_WINDOW = cv2.getGaussianKernel(11, 1.5).ravel().astype(np.float32)
+_FILTER_PAIRS = np.array(
+    [(1, 0), (0, 1), (2, 0), (0, 2), (1, 1)]
+)  # across and down, from `_filters`
 
 
 def expand(gray: Pixels, sizes: list[tuple[int, int]], first: int = 0) -> list[Floats]:
@@ -18,11 +22,7 @@ def expand(gray: Pixels, sizes: list[tuple[int, int]], first: int = 0) -> list[F
         sigma = (2 ** (scale / 2) - 1) / 2
         taps = max(3, round(5 * sigma) | 1)
         image = cv2.resize(cv2.GaussianBlur(full, (taps, taps), sigma), size)
-        planes = [
-            cv2.sepFilter2D(image, -1, across, down, borderType=cv2.BORDER_REPLICATE)
-            for across, down in _filters()
-        ]
-        levels.append(cv2.merge(planes))
+        levels.append(_fit_quadratics(image, _filters()))
     return levels
 
 
@@ -34,25 +34,23 @@ def flow_between(before: list[Floats], after: list[Floats]) -> list[Floats]:
         flow = np.zeros((height, width, 2), np.float32)
         if flows:
             flow = cv2.resize(flows[0], (width, height)) * np.float32(2**0.5)
-        equations = np.empty_like(one)
-        for _ in range(2):
-            _pose(one, other, flow, _rim(height), _rim(width), equations)
-            smooth = cv2.GaussianBlur(equations, (11, 11), 1.5, borderType=cv2.BORDER_REPLICATE)
-            _solve(smooth.ravel(), flow.ravel())
+        _improve(one, other, flow, _rim(height), _rim(width))
         flows.insert(0, cv2.medianBlur(flow, 5))
     return flows
 
 
 @cache
-def _filters() -> list[tuple[Floats, Floats]]:
-    """Under a separable Gaussian, each coefficient's least-squares filter is separable too."""
+def _filters() -> Floats:
+    """Under a separable Gaussian, each coefficient's least-squares filter is separable too.
+
+    It is made of two of these rows: a bell, a slope and a curve.
+    """
     offsets = np.arange(-7, 8)
     bell = np.exp(-(offsets**2) / 4.5)
     bell /= bell.sum()
     shapes = offsets, offsets**2 - bell @ offsets**2
     slope, curve = (bell * shape / (bell @ shape**2) for shape in shapes)
-    pairs = (slope, bell), (bell, slope), (curve, bell), (bell, curve), (slope, slope)
-    return [(across.astype(np.float32), down.astype(np.float32)) for across, down in pairs]
+    return np.array([bell, slope, curve], np.float32)
 
 
 @cache
@@ -61,6 +59,65 @@ def _rim(length: int) -> Floats:
     weights[:5] *= _RIM
     weights[-5:] *= _RIM[::-1]
     return weights
+
+
+@kernel
+def _filter_down(rows: Floats, y: int, taps: Floats, step: int, padded: Floats) -> None:
+    """Row `y` filtered along columns. Its end pixels, of `step` values, fill `padded` out."""
+    reach, length = len(taps) // 2, rows.shape[1]
+    inner = padded[reach * step :]
+    for i in range(length):
+        inner[i] = 0
+    for tap in range(len(taps)):
+        row, weight = rows[min(max(y + tap - reach, 0), len(rows) - 1)], taps[tap]
+        for i in range(length):
+            inner[i] += weight * row[i]
+    for i in range(reach * step):
+        inner[length + i] = inner[length + i - step]
+        padded[reach * step - 1 - i] = padded[reach * step - 1 - i + step]
+
+
+@inlined
+def _filter_across(padded: Floats, taps: Floats, count: int, step: int, out: Floats) -> None:
+    """With a constant `count` and `step`, the inner loop unrolls and the outer vectorises."""
+    for i in range(len(out)):
+        total = np.float32(0)
+        for tap in range(count):
+            total += taps[tap] * padded[i + step * tap]
+        out[i] = total
+
+
+@kernel
+def _fit_quadratics(image: Floats, filters: Floats) -> Floats:
+    height, width = image.shape
+    quadratics = np.empty((height, width, 5), np.float32)
+    columns, planes = np.empty((3, width + 14), np.float32), np.empty((5, width), np.float32)
+    for y in range(height):
+        for kind in range(3):
+            _filter_down(image, y, filters[kind], 1, columns[kind])
+        for c in range(5):
+            _filter_across(
+                columns[_FILTER_PAIRS[c, 1]], filters[_FILTER_PAIRS[c, 0]], 15, 1, planes[c]
+            )
+        for x in range(width):
+            for c in range(5):
+                quadratics[y, x, c] = planes[c, x]
+    return quadratics
+
+
+@kernel
+def _improve(one: Floats, other: Floats, flow: Floats, rows: Floats, columns: Floats) -> None:
+    """Two rounds of posing each pixel's equations, pooling them nearby, and solving them."""
+    height, width = flow.shape[:2]
+    equations = np.empty((height, width, 5), np.float32)
+    padded, pooled = np.empty(5 * (width + 10), np.float32), np.empty(5 * width, np.float32)
+    lines, steps = equations.reshape(height, 5 * width), flow.reshape(height, 2 * width)
+    for _ in range(2):
+        _pose(one, other, flow, rows, columns, equations)
+        for y in range(height):
+            _filter_down(lines, y, _WINDOW, 5, padded)
+            _filter_across(padded, _WINDOW, 11, 5, pooled)
+            _solve(pooled, steps[y])
 
 
 @kernel

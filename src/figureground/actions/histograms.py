@@ -12,9 +12,7 @@ _STILL = 0.4  # pixels
 def integrate(gray: Pixels, flow: Floats, block: int) -> Floats:
     """(1 + H // block, 1 + W // block, BINS): the sums over all blocks above and to the left."""
     sums = np.empty((1 + len(gray) // block, 1 + gray.shape[1] // block, BINS), np.float32)
-    planes = np.empty((3, *gray.shape), np.float32)
-    planes[0], planes[1], planes[2] = gray, flow[..., 0], flow[..., 1]
-    _integrate(planes, block, sums.reshape(len(sums), -1))
+    _integrate(gray, flow, block, sums.reshape(len(sums), -1))
     return sums
 
 
@@ -30,8 +28,12 @@ def _octants(x: np.float32, y: np.float32) -> np.float32:
 
 
 @kernel
-def _integrate(planes: Floats, block: int, sums: Floats) -> None:
-    real, (_, height, width) = np.float32, planes.shape
+def _integrate(gray: Pixels, flow: Floats, block: int, sums: Floats) -> None:
+    real, (height, width) = np.float32, gray.shape
+    planes, levels, steps = np.empty((3, height, width), np.float32), gray.ravel(), flow.ravel()
+    light, rightward, downward = planes[0].ravel(), planes[1].ravel(), planes[2].ravel()
+    for i in range(len(levels)):
+        light[i], rightward[i], downward[i] = levels[i], steps[2 * i], steps[2 * i + 1]
     used = width // block * block
     across, down = np.zeros(width, np.float32), np.empty(width, np.float32)
     lower, upper = np.empty(used, np.float32), np.empty(used, np.float32)

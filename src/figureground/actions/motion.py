@@ -10,7 +10,7 @@ from figureground._core.types import Floats, Homography, Mask, Pixels
 from figureground.actions import farneback
 from figureground.actions.people import touching
 from figureground.actions.settings import Settings
-from figureground.vision.camera import fit_homography
+from figureground.vision.fitting import fit_homography
 from figureground.vision.resample import at_scale
 
 _LEAST_MATCHES, _LEAST_INLIERS = 50, 25

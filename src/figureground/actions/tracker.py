@@ -37,10 +37,7 @@ class ScaleTracker:
     ) -> NDArray[np.int64]:
         """Take every trajectory one step on, and give the slots of those that are complete."""
         settings, arrays = self._settings, (self._ages, self._points, self._steps, self._sums)
-        _advance(flow, warped, integral, block, settings.patch, settings.cells, *arrays)
-        ended = np.flatnonzero(self._ages == settings.length)
-        self._ages[ended] = -1
-        return ended
+        return _advance(flow, warped, integral, block, settings.patch, settings.cells, *arrays)
 
     def paths(self, slots: NDArray[np.int64]) -> tuple[Floats, Floats]:
         """The points (N, L + 1, 2) and warped steps (N, L, 2) of trajectories that just ended."""
@@ -93,7 +90,7 @@ def _advance(
     points: Floats,
     steps: Floats,
     sums: Floats,
-) -> None:
+) -> NDArray[np.int64]:
     real, (height, width) = np.float32, flow.shape[:2]
     side, span = patch // cells // block, steps.shape[1] // sums.shape[1]
     values, weights = np.empty(cells * cells * BINS, np.float32), np.empty(BINS, np.float32)
@@ -137,3 +134,8 @@ def _advance(
             counts, into = values[cell * BINS :], gathered[cell * BINS :]
             for i in range(BINS):
                 into[i] += np.sqrt(counts[i] * weights[i])
+    ended, count = np.empty(len(ages), np.int64), 0
+    for slot in range(len(ages)):
+        if ages[slot] == steps.shape[1]:
+            ended[count], ages[slot], count = slot, -1, count + 1
+    return ended[:count]

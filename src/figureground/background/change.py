@@ -57,7 +57,7 @@ class ChangeModel:
 
 
 def describe(cues: Cues, window: Window) -> Floats:
-    """The network's input for a window; the frame's edge fills what overhangs."""
+    """The network's input, (FEATURES, h, w), for a window; the frame's edge fills the overhang."""
     planes = np.empty((FEATURES, window.height, window.width), np.float32)
     frame, plate = (image.reshape(len(image), -1) for image in cues[:2])
     _describe(frame, plate, cues.spread, cues.motion, window.y, window.x, planes)

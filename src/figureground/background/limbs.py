@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from figureground._core.checks import as_mask
 from figureground._core.jit import kernel
 from figureground._core.types import Floats, Mask
 from figureground.vision.shapes import drop_specks
@@ -47,6 +48,7 @@ class LimbTracker:
 
     def update(self, mask: Mask) -> Limbs:
         """The parts in the next frame's bool (H, W) mask."""
+        mask = as_mask(mask, np.shape(mask)[:2], "mask")
         skin = cv2.resize(255 * mask.view(np.uint8), self._size, interpolation=cv2.INTER_AREA) > 127
         head = self._follow_head(skin)
         x, y, radius = self._head

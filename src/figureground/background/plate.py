@@ -18,7 +18,8 @@ from figureground.background.median import weighted_median
 from figureground.background.novelty import find_windows, measure
 from figureground.background.samples import Sample, take_samples
 from figureground.background.scene import FIRST_SPREAD
-from figureground.background.sizes import enlarge, enlarge_mask, working_ratio
+from figureground.background.sizes import at_full_size, mask_at_full_size, working_ratio
+from figureground.background.standing import weigh_views
 from figureground.background.steadying import Steadier, to_scene
 from figureground.background.unseen import never_seen, without_people
 from figureground.vision.resample import at_scale
@@ -40,7 +41,8 @@ class Plate:
     visited
         bool (H, W): where a figure was at some time.
     spread
-        How far the background strays from `image`, at the size that `Subtractor` works at.
+        float32: the levels by which the background strays from `image`, at the size that
+        `Subtractor` works at.
     steadiness
         The share of the footage, figures aside, that `image` explains; low if the camera travels.
     """
@@ -103,7 +105,7 @@ def estimate_plate(
         / (1 + np.square(np.square(measure(image, small)[0] / (2 + 2 * spread))))
         for image, vote, figure in zip(images, votes, figures, strict=True)
     ]
-    image = _average(frames, views, weights, enlarge(small, shape))
+    image = _average(frames, views, weights, at_full_size(small, shape))
     visited = np.logical_or.reduce(figures)
     fitting = sum(
         view.sample.count * _share_explained(view, one, small, figure, spread)
@@ -111,7 +113,11 @@ def estimate_plate(
     )
     steadiness = fitting / sum(sample.count for sample in samples)
     return Plate(
-        image, enlarge_mask(unseen, shape), enlarge_mask(visited, shape), spread, steadiness
+        image,
+        mask_at_full_size(unseen, shape),
+        mask_at_full_size(visited, shape),
+        spread,
+        steadiness,
     )
 
 
@@ -161,7 +167,7 @@ def _settle(
         spread = _spread(images, plate, votes * ~figures)
         chances = np.stack(list(map_ahead(examine, range(len(views)), threads)))
         figures = chances[:, 0] > 127
-        _weigh(chances, votes, standing)
+        weigh_views(chances, votes, standing)
         plate, before = weighted_median(images, votes * standing), plate
         if np.count_nonzero(measure(plate, before)[0] > 15 + 3 * spread) < spread.size / 4000:
             break
@@ -181,20 +187,6 @@ def _compare(
         chances[1], model.compare(Cues(plate, image, spread, still), haunted)[0], out=chances[1]
     )
     return np.stack([cv2.dilate(plane, _MARGIN) for plane in chances])
-
-
-def _weigh(chances: Pixels, votes: Floats, standing: Floats) -> None:
-    """Update how far each view is believed to show the scene at each pixel.
-
-    A view that finds a ghost in the plate speaks against the views that find no change there.
-    """
-    in_frame, in_plate = (chances[:, side] * np.float32(1 / 255) for side in (0, 1))
-    accusing, defending = in_plate * (1 - in_frame), in_frame * (1 - in_plate)
-    against, behind = ((votes * side**2).sum(0) for side in (accusing, defending))
-    haunted = cv2.blur(against, (5, 5)) > 0.5 + cv2.blur(behind, (5, 5)) * 0.5
-    standing *= np.where(haunted, accusing**3, (1 - in_frame) ** 2) + np.float32(1e-3)
-    standing /= standing.max(0)
-    np.sqrt(standing, standing, where=~haunted & (standing > 0.02))
 
 
 def _spread(images: Pixels, plate: Pixels, votes: Floats) -> Floats:
@@ -229,7 +221,9 @@ def _average(
             view, weight = wanted.pop(index)
             to_plate = None if view.homography is None else at_scale(view.homography, ratio)
             steady = view.light.remove(to_scene(as_frame(frame, "each frame"), to_plate, rough))
-            _accumulate(steady, np.ascontiguousarray(enlarge(weight, rough.shape)), total, amount)
+            _accumulate(
+                steady, np.ascontiguousarray(at_full_size(weight, rough.shape)), total, amount
+            )
         if not wanted:
             break
     total /= amount[..., None]

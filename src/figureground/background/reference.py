@@ -10,7 +10,7 @@ from figureground._core.types import Mask, Pixels
 from figureground.background.median import weighted_median
 from figureground.background.novelty import measure
 from figureground.background.samples import take_samples
-from figureground.background.sizes import enlarge_mask, working_ratio
+from figureground.background.sizes import mask_at_full_size, working_ratio
 from figureground.vision.resample import shrink
 from figureground.vision.shapes import drop_specks, fill_holes, grow
 
@@ -54,7 +54,7 @@ class ReferenceSubtractor:
         frame = as_frame(frame, "frame")
         check_same_size(frame, self._shape)
         found = self._find(shrink(frame, working_ratio(frame.shape)))
-        return enlarge_mask(found, frame.shape)
+        return mask_at_full_size(found, frame.shape)
 
     def _find(self, small: Pixels) -> Mask:
         return (cv2.medianBlur(measure(small, self.reference)[0], 3) > _CHANGED) & self.region

@@ -11,7 +11,8 @@ from figureground._core.types import Floats, Mask, Pixels
 from figureground.background.median import weighted_median
 from figureground.background.mixture import MixtureSubtractor
 from figureground.background.reference import ReferenceSubtractor
-from figureground.background.skin import SkinModel, face_colours, has_colour
+from figureground.background.skin import SkinModel, face_colours
+from figureground.vision.colour import has_colour
 from figureground.vision.people import PersonModel
 from figureground.vision.shapes import drop_specks, fill_holes, grow, parts_touching
 

@@ -2,10 +2,10 @@
 
 import math
 
-import cv2
 import numpy as np
 
 from figureground._core.types import Mask
+from figureground.vision.resample import enlarge
 
 _WORKING_PIXELS = 240_000  # a little over 640x360
 
@@ -15,14 +15,11 @@ def working_ratio(shape: tuple[int, ...]) -> int:
     return math.ceil(math.sqrt(shape[0] * shape[1] / _WORKING_PIXELS))
 
 
-def enlarge(small: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+def at_full_size(small: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """A picture at the working size, stretched back over a frame of this shape."""
-    ratio = working_ratio(shape)
-    if ratio == 1:
-        return small
-    return cv2.resize(small, None, fx=ratio, fy=ratio)[: shape[0], : shape[1]]
+    return enlarge(small, working_ratio(shape), shape)
 
 
-def enlarge_mask(small: Mask, shape: tuple[int, ...]) -> Mask:
+def mask_at_full_size(small: Mask, shape: tuple[int, ...]) -> Mask:
     """The same for a mask, whose outline stays smooth."""
-    return enlarge(255 * small.view(np.uint8), shape) > 127
+    return at_full_size(255 * small.view(np.uint8), shape) > 127

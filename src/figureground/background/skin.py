@@ -13,14 +13,13 @@ from figureground._core.checks import as_frame
 from figureground._core.errors import UsageError
 from figureground._core.types import Floats, Mask, Pixels
 from figureground.background.colours import colour_bins, histogram
-from figureground.background.sizes import enlarge, working_ratio
+from figureground.background.sizes import at_full_size, working_ratio
 from figureground.vision.resample import shrink
 
 SHIPPED_MODEL = Path(__file__).with_name("weights") / "skin.npz"
 KIND, VERSION = "skin model", 1
 _ADAPTING_PIXELS = 40_000  # of each image
 _ROUNDS = 2
-_GRAY = 12  # levels between channels that compression leaves in a gray picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +78,7 @@ class SkinModel:
         """bool (H, W): where an RGB uint8 (H, W, 3) image shows skin."""
         image = as_frame(image, "image")
         small = shrink(image, working_ratio(image.shape))
-        return enlarge(_smooth(self.odds[colour_bins(small)], 1 / 200), image.shape) > 0
+        return at_full_size(_smooth(self.odds[colour_bins(small)], 1 / 200), image.shape) > 0
 
 
 def skin_mask(image: Pixels) -> Mask:
@@ -91,7 +90,7 @@ def skin_mask(image: Pixels) -> Mask:
 
 
 def face_colours(image: Pixels, solid: Mask) -> Pixels:
-    """Up to 576 colours from the middle of an face of the upright person in the mask `solid`.
+    """Up to 576 colours from the middle of the face of the upright person in the mask `solid`.
 
     Eyes and hair are left out, and so is all of a patch that cannot be skin in any light.
     """
@@ -108,12 +107,6 @@ def face_colours(image: Pixels, solid: Mask) -> Pixels:
     hue_gap = np.abs(np.diff(np.log((colours + 8.0) / (usual + 8)))).max(1)
     is_face = red > max(green, blue + 8) and green > blue - 6
     return colours[is_face & (hue_gap < 0.13) & (colours.sum(1) > 0.6 * usual.sum())]
-
-
-def has_colour(image: Pixels) -> bool:
-    """Whether an RGB image is more than gray."""
-    red, green, blue = cv2.split(image)
-    return bool(max(cv2.norm(green, other, cv2.NORM_INF) for other in (red, blue)) > _GRAY)
 
 
 def _smooth(odds: Floats, reach: float) -> Floats:

@@ -11,7 +11,7 @@ from figureground.background.novelty import find_windows, measure
 from figureground.background.outlines import unfounded
 from figureground.background.plate import Plate
 from figureground.background.scene import Scene
-from figureground.background.sizes import enlarge, working_ratio
+from figureground.background.sizes import at_full_size, working_ratio
 from figureground.background.steadying import Steadier
 from figureground.vision.camera import corner_shift
 from figureground.vision.resample import shrink
@@ -84,14 +84,14 @@ class Subtractor:
         self._gray, self._figures, self._lit = gray, chances[0] > 127, lit
         if windows and self._frames % _CHECK_EVERY == 0:
             scene.distrust(unfounded(self._figures, steady, lit), 1 / _CHECKS)
-        return enlarge(self._steadier.to_frame(chances[0]), frame.shape) > 127
+        return at_full_size(self._steadier.to_frame(chances[0]), frame.shape) > 127
 
     @property
     def background(self) -> Pixels:
         """RGB uint8 (H, W, 3): the model of the empty scene, as the last frame would see it."""
         if self._shape is None:
             raise UsageError("the model is empty; give update() a frame first.")
-        return enlarge(self._steadier.to_frame(self._lit), self._shape).copy()
+        return at_full_size(self._steadier.to_frame(self._lit), self._shape).copy()
 
     def _begin(self, scene: Scene) -> None:
         shape = scene.spread.shape

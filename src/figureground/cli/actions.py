@@ -12,6 +12,7 @@ from figureground._core.errors import UsageError
 from figureground.cli.jobs import Answers, run_job
 from figureground.cli.options import (
     Cluster,
+    Fps,
     Jobs,
     Json,
     Overwrite,
@@ -72,7 +73,9 @@ def extract(
         str | None,
         Option(metavar="FILE", help="A video of kept and dropped trajectories, or a folder."),
     ] = None,
-    format: Annotated[Literal["npz", "txt"], Option(help="In a folder.")] = "npz",
+    format: Annotated[
+        Literal["npz", "txt"], Option(case_sensitive=False, help="In a folder.")
+    ] = "npz",
     jobs: Jobs = None,
     cluster: Cluster = None,
     resume: Resume = False,
@@ -127,6 +130,7 @@ def predict(
     window: Annotated[
         float | None, Option(parser=seconds, metavar="TIME", help="Label every so many seconds.")
     ] = None,
+    fps: Fps = 25,
     jobs: Jobs = None,
     cluster: Cluster = None,
     threads: Threads = None,
@@ -138,7 +142,7 @@ def predict(
 
     answers = Answers(as_json)
     for source, found in answers.of(
-        partial(predict_each, model, inputs, Runner(jobs, threads, cluster), window)
+        partial(predict_each, model, inputs, Runner(jobs, threads, cluster), window, fps)
     ):
         for one in found:
             when = f" {one.start:.2f} to {one.end:.2f} s" if window else ""

@@ -7,7 +7,16 @@ from typing import Annotated
 from typer import Option
 
 from figureground._core.extras import require_extra
-from figureground.cli.options import End, Json, Overwrite, Start, Threads, TrainingDevice, Videos
+from figureground.cli.options import (
+    End,
+    Fps,
+    Json,
+    Overwrite,
+    Start,
+    Threads,
+    TrainingDevice,
+    Videos,
+)
 from figureground.cli.output import progress_bar, say
 
 
@@ -27,6 +36,7 @@ def adapt(
     seed: Annotated[int, Option(min=0, metavar="N", help="Seed of the examples.")] = 0,
     start: Start = 0,
     end: End = None,
+    fps: Fps = 25,
     device: TrainingDevice = "cpu",
     threads: Threads = None,
     overwrite: Overwrite = False,
@@ -48,6 +58,7 @@ def adapt(
             seed=seed,
             start=start,
             end=end,
+            fps=fps,
             device=device,
             threads=threads,
             overwrite=overwrite,

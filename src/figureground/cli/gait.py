@@ -145,7 +145,7 @@ def remove(gallery: GalleryFile, names: Annotated[list[str], Argument(metavar="N
     """Take people out of a gallery, leaving no trace of them in it."""
     from figureground.gait import Gallery
 
-    Gallery.load(gallery)
+    Gallery.load(gallery)  # editing would make one that is missing
     with Gallery.editing(gallery) as known:
         for name in names:
             known.remove(name)

@@ -24,6 +24,9 @@ ReportFile = Annotated[
 Device = Annotated[
     str, typer.Option(metavar="NAME", help="ONNX Runtime provider: cpu, cuda, coreml, dml.")
 ]
+ChangeModelFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A model from `train subtraction`.")
+]
 TrainingDevice = Annotated[str, typer.Option(metavar="NAME", help="cpu or cuda.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an existing output.")]
 Overlay = Annotated[bool, typer.Option("--overlay", help="Write the footage, tinted.")]

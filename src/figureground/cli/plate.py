@@ -6,6 +6,7 @@ from typer import Option
 
 from figureground.cli.jobs import run_job
 from figureground.cli.options import (
+    ChangeModelFile,
     Cluster,
     End,
     Fps,
@@ -33,6 +34,7 @@ def plate(
     start: Start = 0,
     end: End = None,
     fps: Fps = 25,
+    model: ChangeModelFile = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
     resume: Resume = False,

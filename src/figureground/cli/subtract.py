@@ -1,12 +1,12 @@
 """`figureground subtract`."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Option
 
 from figureground.cli.jobs import run_job
 from figureground.cli.options import (
+    ChangeModelFile,
     Cluster,
     End,
     Format,
@@ -43,9 +43,7 @@ def subtract(
     end: End = None,
     format: Format = None,
     fps: Fps = 25,
-    model: Annotated[
-        Path | None, Option(metavar="FILE", help="A model from `train subtraction`.")
-    ] = None,
+    model: ChangeModelFile = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
     resume: Resume = False,

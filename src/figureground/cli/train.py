@@ -14,6 +14,8 @@ from figureground.cli.output import progress_bar, say
 
 app = typer.Typer(help="Train a network (needs the train extra).", rich_markup_mode=None)
 
+_ENCODER = "timm/resnet18.a1_in1k"
+
 
 def _add_command(name: str, default_steps: int, summary: str) -> None:
     is_people = name == "people"
@@ -42,7 +44,7 @@ def _add_command(name: str, default_steps: int, summary: str) -> None:
                 hidden=not is_people,
                 help="A ResNet-18: a Hugging Face name or a safetensors file.",
             ),
-        ] = "timm/resnet18.a1_in1k",
+        ] = _ENCODER,
         start_from: Annotated[
             Path | None,
             Option(metavar="FILE", hidden=name != "matting", help="A model to train further."),
@@ -63,8 +65,8 @@ def _add_command(name: str, default_steps: int, summary: str) -> None:
         overwrite: Overwrite = False,
     ) -> None:
         require_extra("train", "training")
-        if photos and not is_people:
-            raise UsageError("--photos is for `train people`; leave it out.")
+        if (photos or encoder != _ENCODER) and not is_people:
+            raise UsageError("--photos and --encoder are for `train people`; leave them out.")
         from figureground.training.run import train
 
         recipes = import_module(f"figureground.training.{name}.recipe")

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from figureground._core.jit import inlined, kernel
 from figureground._core.types import Floats, Mask, Pixels
-from figureground.cutout.maxflow import LEFT, STEPS, FlowGraph, Integers
+from figureground.cutout.maxflow import CAPACITY, STEPS, FlowGraph, Integers
 
 _UNIT = 64  # capacities to a unit of energy
 SURE = 2000.0  # a preference that no outline can outweigh
@@ -72,7 +72,7 @@ def _link(
 ) -> tuple[Integers, Integers]:
     """The rows that `FlowGraph` takes, and the pull of each node's settled neighbours."""
     height, width = open_.shape
-    links, held = np.zeros((len(places), 2 * LEFT), np.int32), np.zeros(len(places), np.int32)
+    links, held = np.zeros((len(places), 2 * CAPACITY), np.int32), np.zeros(len(places), np.int32)
     numbers = np.empty((2, width), np.int32)  # of the nodes in this row and the one above
     for node, place in enumerate(places):
         y, x = divmod(place, width)
@@ -88,8 +88,8 @@ def _link(
             elif slot & 1:
                 other = numbers[(y + down) & 1, x + across]
                 links[node, slot], links[other, slot ^ 1] = other, node
-                links[node, LEFT + slot] = _cost(image, y, x, slot, costs)
-                links[other, LEFT + (slot ^ 1)] = links[node, LEFT + slot]
+                links[node, CAPACITY + slot] = _cost(image, y, x, slot, costs)
+                links[other, CAPACITY + (slot ^ 1)] = links[node, CAPACITY + slot]
     return links, held
 
 

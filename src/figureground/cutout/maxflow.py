@@ -16,7 +16,7 @@ Integers = NDArray[np.int32]
 STEPS = ((0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, -1), (1, -1), (-1, 1))
 
 # A node's row of `links` is its eight neighbours, then the capacity left toward each.
-LEFT = 8
+CAPACITY = 8
 # Its row of `nodes`: what its terminal link has left (positive from the source), its tree (1 for
 # the source's, -1 for the sink's), the slot of its parent, and when and how far from a terminal.
 _EXCESS, _TREE, _PARENT, _STAMP, _DEPTH, _QUEUED = range(6)
@@ -73,7 +73,9 @@ def _plant(links: Integers, nodes: Integers, rings: Integers, ends: NDArray[np.i
         if nodes[node, _EXCESS] > 0:
             for slot in range(8):
                 other = _neighbour(links, node, slot)
-                flow = min(nodes[node, _EXCESS], -nodes[other, _EXCESS], links[node, LEFT + slot])
+                flow = min(
+                    nodes[node, _EXCESS], -nodes[other, _EXCESS], links[node, CAPACITY + slot]
+                )
                 if flow > 0:
                     nodes[node, _EXCESS] -= flow
                     nodes[other, _EXCESS] += flow
@@ -97,7 +99,7 @@ def _grow(
     tree = nodes[node, _TREE]
     for slot in range(8):
         other = _neighbour(links, node, slot)
-        if (links[node, LEFT + slot] if tree > 0 else links[other, LEFT + (slot ^ 1)]) == 0:
+        if (links[node, CAPACITY + slot] if tree > 0 else links[other, CAPACITY + (slot ^ 1)]) == 0:
             continue
         if nodes[other, _TREE] == -tree:
             return slot
@@ -123,13 +125,15 @@ def _augment(
     """Fill the path through a link between the trees, and orphan the nodes that it cuts off."""
     if nodes[node, _TREE] < 0:
         node, slot = _neighbour(links, node, slot), slot ^ 1
-    flow, tips = links[node, LEFT + slot], (int(node), _neighbour(links, node, slot))
+    flow, tips = links[node, CAPACITY + slot], (int(node), _neighbour(links, node, slot))
     for side in range(2):
         at = tips[side]
         while nodes[at, _PARENT] != _TERMINAL:
             up = nodes[at, _PARENT]
             parent = _neighbour(links, at, up)
-            flow = min(flow, links[at, LEFT + up] if side else links[parent, LEFT + (up ^ 1)])
+            flow = min(
+                flow, links[at, CAPACITY + up] if side else links[parent, CAPACITY + (up ^ 1)]
+            )
             at = parent
         flow = min(flow, abs(nodes[at, _EXCESS]))
     _send(links, node, slot, flow)
@@ -139,7 +143,7 @@ def _augment(
             up = nodes[at, _PARENT]
             parent = _neighbour(links, at, up)
             _send(links, at, up, upward)
-            if (links[at, LEFT + up] if side else links[parent, LEFT + (up ^ 1)]) == 0:
+            if (links[at, CAPACITY + up] if side else links[parent, CAPACITY + (up ^ 1)]) == 0:
                 _orphan(nodes, rings, ends, at)
             at = parent
         nodes[at, _EXCESS] += upward
@@ -160,7 +164,7 @@ def _adopt(
     tree, best, least = nodes[node, _TREE], -1, _ROOTLESS
     for slot in range(8):
         other = _neighbour(links, node, slot)
-        left = links[other, LEFT + (slot ^ 1)] if tree > 0 else links[node, LEFT + slot]
+        left = links[other, CAPACITY + (slot ^ 1)] if tree > 0 else links[node, CAPACITY + slot]
         if left and nodes[other, _TREE] == tree:
             depth = _depth(links, nodes, other, clock)
             if depth < least:
@@ -172,7 +176,7 @@ def _adopt(
     for slot in range(8):
         other = _neighbour(links, node, slot)
         if nodes[other, _TREE] == tree:
-            if links[other, LEFT + (slot ^ 1)] if tree > 0 else links[node, LEFT + slot]:
+            if links[other, CAPACITY + (slot ^ 1)] if tree > 0 else links[node, CAPACITY + slot]:
                 _activate(nodes, rings, ends, other)
             if nodes[other, _PARENT] == slot ^ 1:
                 _orphan(nodes, rings, ends, other)
@@ -206,8 +210,8 @@ def _neighbour(links: Integers, node: int, slot: int) -> int:
 
 @inlined
 def _send(links: Integers, node: int, slot: int, flow: int) -> None:
-    links[node, LEFT + slot] -= flow
-    links[_neighbour(links, node, slot), LEFT + (slot ^ 1)] += flow
+    links[node, CAPACITY + slot] -= flow
+    links[_neighbour(links, node, slot), CAPACITY + (slot ^ 1)] += flow
 
 
 @inlined

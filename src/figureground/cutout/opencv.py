@@ -7,11 +7,22 @@ import numpy as np
 from figureground._core.errors import UsageError
 from figureground._core.types import Pixels
 from figureground.cutout.cutting import GrabCut
+from figureground.cutout.labels import (
+    BACKGROUND,
+    FOREGROUND,
+    PROBABLE_BACKGROUND,
+    PROBABLE_FOREGROUND,
+)
 from figureground.cutout.markup import Markup
 from figureground.cutout.mixtures import COMPONENTS, Doubles, Mixture
 from figureground.cutout.solver import Models
 
-GC_BGD, GC_FGD, GC_PR_BGD, GC_PR_FGD = range(4)
+GC_BGD, GC_FGD, GC_PR_BGD, GC_PR_FGD = (
+    BACKGROUND,
+    FOREGROUND,
+    PROBABLE_BACKGROUND,
+    PROBABLE_FOREGROUND,
+)
 GC_INIT_WITH_RECT, GC_INIT_WITH_MASK, GC_EVAL, GC_EVAL_FREEZE_MODEL = range(4)
 
 _NO_MODELS = "GC_EVAL needs the two 1x65 models of an earlier call with a GC_INIT_ mode."

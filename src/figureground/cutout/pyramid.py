@@ -6,7 +6,6 @@ The banded cuts follow Lombaert et al. (2005).
 from functools import cached_property
 from itertools import pairwise
 
-import cv2
 import numpy as np
 
 from figureground._core.errors import UsageError
@@ -14,7 +13,7 @@ from figureground._core.types import Box, Mask, Pixels
 from figureground.cutout.graph import PixelGraph, contrast_scale
 from figureground.cutout.labels import FOREGROUND, is_object, relabel, shrink_labels
 from figureground.cutout.solver import Models, Solver
-from figureground.vision.resample import shrink
+from figureground.vision.resample import enlarge, shrink
 from figureground.vision.shapes import grow
 
 _COARSE_PIXELS = 8000
@@ -73,8 +72,8 @@ class Pyramid:
         for above, ratio in pairwise(self._ratios):
             image, step = self._images[ratio], above // ratio
             known = shrink_labels(labels[self.crop], ratio)
-            enlarged = cv2.resize(255 * mask.view(np.uint8), None, fx=step, fy=step)
-            mask = is_object(relabel(known, enlarged[: len(image), : image.shape[1]] > 127))
+            enlarged = enlarge(255 * mask.view(np.uint8), step, image.shape)
+            mask = is_object(relabel(known, enlarged > 127))
             band = (grow(mask, 2 * step) ^ grow(mask, -2 * step)) & (known > FOREGROUND)
             graph = PixelGraph(image, band, mask, _BAND_GAMMA, contrast_scale(image))
             mask.ravel()[graph.places] = graph.cut(models.preference(graph.colours))

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from figureground._core.checks import as_frame, as_mask
 from figureground._core.jit import kernel
 from figureground._core.types import Floats, Mask, Pixels
-from figureground.vision.resample import shrink
+from figureground.vision.resample import enlarge, shrink
 from figureground.vision.shapes import grow
 
 _WORKING_PIXELS = 1_200_000
@@ -41,7 +41,7 @@ def soften(image: Pixels, mask: Mask, *, sure: Mask | None = None) -> Pixels:
     alpha = _solve(small, rough.astype(np.float32), reach & ~core, _STEPS)
     apart = _spread(small, alpha > 0.97) - _spread(small, alpha < 0.03)
     if ratio > 1:
-        alpha = cv2.resize(alpha, None, fx=ratio, fy=ratio)[: len(mask), : mask.shape[1]].copy()
+        alpha = enlarge(alpha, ratio, mask.shape).copy()
         alpha = _solve(image, alpha, (alpha > 0.02) & (alpha < 0.98), _STEPS // 5)
     if sure is not None:
         np.copyto(alpha, mask, where=as_mask(sure, rgba.shape[:2], "sure")[crop])

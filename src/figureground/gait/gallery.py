@@ -23,7 +23,7 @@ from figureground.gait.strips import StripMatcher
 from figureground.gait.walks import Walk, find_walks, main_walks
 
 Method = Literal["strips", "paper"]
-Footage = Walk | Iterable[Walk] | Iterable[ArrayLike]
+Footage = Walk | list[Walk] | tuple[Walk, ...] | Iterable[ArrayLike]
 
 UNKNOWN = "unknown"
 MATCHERS = {"strips": StripMatcher, "paper": PaperMatcher}

@@ -17,7 +17,7 @@ def whole(energies: Floats) -> Floats:
 
 
 def leg_region(energies: Floats) -> Floats:
-    """The region bounded by legs, which we read as all from the knee down."""
+    """The region bounded by legs, which we read as the rows of (..., 64, 48) from the knee on."""
     return energies[..., KNEE:, :]
 
 

@@ -57,7 +57,7 @@ def follow(masks: Iterable[ArrayLike]) -> Iterator[Track]:
             owner.silhouettes.append(figure)
         yield from (one for one in tracks if frame - one.frames[-1] > _PATIENCE)
         tracks = [one for one in tracks if frame - one.frames[-1] <= _PATIENCE]
-        for track in (one for one in tracks if len(one.frames) > _LONGEST):
+        for track in (one for one in tracks if one.frames[-1] - one.frames[0] >= _LONGEST):
             yield Track(track.walker, track.frames[:-10], track.silhouettes[:-10])
             del track.frames[:-10], track.silhouettes[:-10]
     yield from tracks

@@ -60,6 +60,7 @@ class Walker:
 
         `view` is CASIA-B's angle: 0 toward the camera, 90 to the left, 180 away, 270 to the right.
         `rough` masks have the wandering outline and the gaps of background subtraction.
+        `size` is width and height, and `rate` is frames a second.
         """
         rng = np.random.default_rng([1, self._seed, take])
         oddness = self._oddness + rng.normal(0, _DAY_TO_DAY, len(_TRAITS))

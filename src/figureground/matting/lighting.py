@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from figureground._core.types import Floats, Mask, Pixels
-from figureground.vision.resample import shrink
+from figureground.vision.resample import enlarge, shrink
 
 _CELLS = 2000  # the fit works on about this many block averages
 _KNOTS = 9
@@ -52,8 +52,7 @@ def fit_lighting(
     curves = _fit_curves(base, known, seen / gains, seen > _BURNT_OUT, trust, curves)
     gains = _fit_gains(_relight(base, known, curves), seen, trust, gains, (20, 12))
 
-    height, width = covered.shape
-    gains = cv2.resize(gains, None, fx=cell, fy=cell)[:height, :width]
+    gains = enlarge(gains, cell, covered.shape)
     lit = _relight(_gray(plate) if is_gray else plate, plate, curves)
     fitted = cv2.multiply(lit, gains, dtype=cv2.CV_8U)
     # Where the plate is burnt out, the scene may be any amount brighter than the fit says.

@@ -40,8 +40,8 @@ class MaskCounts:
 
 
 def mask_counts(mask: Mask, truth: Pixels | Mask) -> MaskCounts:
-    """Compare a bool (H, W) mask with a bool truth, or a uint8 one of CDnet's labels."""
-    mask, labels = as_mask(mask, truth.shape, "mask"), 255 * truth if truth.dtype == bool else truth
+    """Compare a bool (H, W) mask with a truth of 0 and 1, or a uint8 one of CDnet's labels."""
+    mask, labels = as_mask(mask, truth.shape, "mask"), 255 * truth if truth.max() <= 1 else truth
     figure, ground = labels > _FOREGROUND_ABOVE, labels < _BACKGROUND_BELOW
     hit, extra = int(np.count_nonzero(mask & figure)), int(np.count_nonzero(mask & ground))
     return MaskCounts(

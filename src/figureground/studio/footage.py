@@ -9,8 +9,9 @@ from typing import Literal
 
 from figureground._core.errors import FiguregroundError, TruncatedError
 from figureground._core.types import PathLike, Pixels
-from figureground.matting import Matter
+from figureground.matting import Matter, MattingModel
 from figureground.media import Excerpt, Frame, open_clip
+from figureground.vision import PersonModel
 from figureground.workflows.backdrops import open_backdrop
 from figureground.workflows.matte import matte
 from figureground.workflows.plates import find_plate, matter_for
@@ -33,7 +34,12 @@ class Footage:
             if self._prepared is None or self._prepared[0] != (plate, only_people):
                 known = plate or find_plate(self.clip.path)
                 matter = matter_for(
-                    Excerpt(self.clip), known, self._threads, only_people=only_people
+                    Excerpt(self.clip),
+                    known,
+                    self._threads,
+                    only_people=only_people,
+                    model=MattingModel(threads=self._threads),
+                    people=PersonModel(threads=self._threads),
                 )
                 self._prepared = (plate, only_people), matter
             matter = self._prepared[1]

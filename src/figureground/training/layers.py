@@ -24,6 +24,11 @@ def head(inputs: int, outputs: int, size: int) -> nn.Conv2d:
     return layer
 
 
+def soft_overlap(found: Tensor, truth: Tensor, slack: float) -> Tensor:
+    """The F-measure of each plane of (N, C, H, W) chances; `slack` pixels always count as right."""
+    return (2 * (found * truth).sum((2, 3)) + slack) / ((found + truth).sum((2, 3)) + slack)
+
+
 class Residual(nn.Module):
     """Features plus two convolutions of them."""
 

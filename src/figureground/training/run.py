@@ -15,8 +15,10 @@ from torch.utils.data import DataLoader, Dataset
 from figureground._core.errors import InputError, UsageError
 from figureground._core.files import remove_drafts, staged
 from figureground._core.threads import opencv_threads, thread_budget
+from figureground.batch.fingerprints import Fingerprint
 from figureground.training.composites.library import Library, check_library, split_library
 from figureground.training.optimiser import Optimiser
+from figureground.workflows.targets import Target
 
 _LEARNING_RATE = 3e-3
 _CHECKPOINT_SECONDS = 60
@@ -31,6 +33,7 @@ class Recipe(NamedTuple):
     validate: Callable[[Any, Any, Path], dict[str, float]]  # also draws a picture
     export: Callable[[Any, Path, Mapping[str, object]], None]
     start_from: Callable[[Path, Any], nn.Module] | None = None  # a model file, and batches
+    origin: str = ""  # the weights that `network` starts from, if they are not random
 
 
 def train(
@@ -58,11 +61,14 @@ def train(
     """
     if output.suffix.lower() != ".npz":
         raise UsageError(f"{output}: a model is an .npz file; end the name in .npz.")
-    if output.exists() and not overwrite:
-        raise UsageError(f"{output}: already exists; pass --overwrite to replace it.")
+    if start_from and not recipe.start_from:
+        raise UsageError("--start-from is for `train matting`; leave it out.")
+    Target(output, None).check(filter(None, [start_from]), overwrite)
     place, threads = torch_device(device), thread_budget(threads)
+    torch.set_num_threads(threads)
     trained, held = split_library(foregrounds, backgrounds, hold_out, photos)
-    check_library(trained, held)
+    with opencv_threads(threads):
+        check_library(trained, held)
     settings = {
         "seed": seed,
         "batch": batch,
@@ -71,8 +77,6 @@ def train(
     } | ({"photos": len(trained.photos)} if photos else {})
     torch.manual_seed(seed)
     batches = recipe.batches(trained, seed, batch)
-    if start_from and not recipe.start_from:
-        raise UsageError("--start-from is for `train matting`; leave it out.")
     fresh = (
         recipe.start_from(start_from, batches)
         if start_from and recipe.start_from
@@ -80,13 +84,14 @@ def train(
     )
     network = fresh.to(place, memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimiser = Optimiser(network, _LEARNING_RATE / (2 if start_from else 1))
+    origin = Fingerprint.of(start_from).content if start_from else recipe.origin
     folder = output.with_name(output.name + ".run")
     checkpoint = folder / "checkpoint.pt"
-    state: dict[str, Any] = {"settings": settings, "step": 0, "errors": {}}
-    for path in checkpoint, output:
-        remove_drafts(path)
+    state: dict[str, Any] = {"settings": settings, "origin": origin, "step": 0, "errors": {}}
+    remove_drafts(output)
+    remove_drafts(folder)
     if checkpoint.exists():
-        state = _resume(checkpoint, settings, steps, network, optimiser)
+        state = _resume(checkpoint, settings, origin, steps, network, optimiser)
     done: int = state["step"]
     errors: dict[str, float] = state["errors"]
 
@@ -113,8 +118,7 @@ def train(
                 with torch.no_grad():
                     errors = recipe.validate(network.eval(), recipe.batches(held, 0, 16), picture)
                 network.train()
-                with (folder / "log.jsonl").open("a") as log:
-                    print(json.dumps({"step": step, **errors}), file=log)
+                _log_errors(folder / "log.jsonl", step, errors)
             if due or time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
                 learned = {"network": network.state_dict(), "optimiser": optimiser.state()}
                 with staged(checkpoint) as draft, draft.open("wb") as file:
@@ -125,9 +129,18 @@ def train(
     return errors
 
 
+def _log_errors(log: Path, step: int, errors: dict[str, float]) -> None:
+    """A run that was killed after validating will pass the same step again."""
+    lines = log.read_text().splitlines() if log.exists() else []
+    earlier = [line for line in lines if line.endswith("}") and json.loads(line)["step"] < step]
+    with staged(log) as draft:
+        draft.write_text("\n".join([*earlier, json.dumps({"step": step, **errors}), ""]))
+
+
 def _resume(
     checkpoint: Path,
     settings: dict[str, int],
+    origin: str,
     steps: int,
     network: nn.Module,
     optimiser: Optimiser,
@@ -143,6 +156,10 @@ def _resume(
         raise UsageError(
             f"{checkpoint}: is at step {state['step']} of a run with {state['settings']}; "
             f"repeat those settings with as many steps or more, or {cure}."
+        )
+    if state.get("origin", origin) != origin:
+        raise UsageError(
+            f"{checkpoint}: began from another --start-from or --encoder; repeat that, or {cure}."
         )
     return state
 

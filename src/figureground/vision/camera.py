@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from figureground._core.types import Floats, Homography, Mask, Pixels
+from figureground.vision.fitting import fit_homography
 from figureground.vision.resample import at_scale, shrink
 
 _CORNERS = 200
@@ -177,36 +178,3 @@ def _is_plausible(homography: Homography, frame: Pixels) -> bool:
     outline = transform_points(homography, corners)
     area = cv2.contourArea(outline, oriented=True) / (width * height)
     return 1 / 16 < area < 16 and cv2.isContourConvex(outline)
-
-
-def fit_homography(seen: Floats, wanted: Floats, width: int, height: int) -> tuple[Homography, int]:
-    """The small homography that takes `seen` to `wanted`, and how many points it explains.
-
-    Damping leaves alone what the points do not determine, such as the far side of a bare wall.
-    """
-    unit = max(width, height) / 2
-    centring = np.array([[1, 0, -width / 2], [0, 1, -height / 2], [0, 0, unit]]) / unit
-    x, y = transform_points(centring, seen).T.astype(np.float64)
-    u, v = transform_points(centring, wanted).T.astype(np.float64)
-    one, zero = np.ones_like(x), np.zeros_like(x)
-    design = np.hstack(
-        [
-            [x, y, one, zero, zero, zero, -x * u, -y * u],
-            [zero, zero, zero, x, y, one, -x * v, -y * v],
-        ]
-    )
-    shifts = np.concatenate([u - x, v - y])
-    start = cv2.estimateAffinePartial2D(seen, wanted, ransacReprojThreshold=1, maxIters=200)[0]
-    if start is None:
-        return np.eye(3), 0
-    misses = np.linalg.norm(seen @ start[:, :2].T + start[:, 2] - wanted, axis=1)
-    damping = np.diag([0.01, 0.01, 1e-6, 0.01, 0.01, 1e-6, 0.03, 0.03])
-    for _ in range(4):
-        tolerance = np.clip(3 * np.median(misses), 0.15, 2)
-        weighted = design * np.tile(1 / (1 + (misses / tolerance) ** 2) ** 2, 2)
-        change = np.linalg.solve(weighted @ design.T + damping, weighted @ shifts)
-        misses = unit * np.hypot(*(change @ design - shifts).reshape(2, -1))
-    correction = (
-        np.linalg.inv(centring) @ (np.eye(3) + np.append(change, 0).reshape(3, 3)) @ centring
-    )
-    return correction / correction[2, 2], int((misses < 1.5).sum())

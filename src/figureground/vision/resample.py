@@ -1,5 +1,7 @@
 """Changing an image's size, and mapping coordinates between sizes."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -15,6 +17,13 @@ def shrink(image: Pixels, factor: int) -> Pixels:
     small = np.empty((-(-height // factor), -(-width // factor), 3), np.uint8)
     _average_blocks(image.reshape(height, -1), factor, small.reshape(len(small), -1))
     return small
+
+
+def enlarge(small: np.ndarray, factor: int, shape: tuple[int, ...]) -> np.ndarray:
+    """The inverse of `shrink`, for any planes: stretched bilinearly and cut to `shape`."""
+    if factor == 1:
+        return small
+    return cv2.resize(small, None, fx=factor, fy=factor)[: shape[0], : shape[1]]
 
 
 def resize(image: Pixels, size: tuple[int, int]) -> Pixels:
@@ -34,7 +43,13 @@ def rescaling(factor_x: float, factor_y: float) -> Homography:
 
 def at_scale(homography: Homography, factor: float) -> Homography:
     """The same homography between copies of both images enlarged by `factor`."""
-    return rescaling(factor, factor) @ homography @ rescaling(1 / factor, 1 / factor)
+    there, back = _rescalings(factor)
+    return there @ homography @ back
+
+
+@lru_cache
+def _rescalings(factor: float) -> tuple[Homography, Homography]:
+    return rescaling(factor, factor), rescaling(1 / factor, 1 / factor)
 
 
 @kernel

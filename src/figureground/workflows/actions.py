@@ -109,11 +109,12 @@ def predict_each(
     inputs: Sequence[Path],
     runner: Runner,
     window: float | None,
+    fps: float,
     progress: Callable[[Standing], None],
 ) -> Generator[tuple[Path, Attempt[list[Prediction]]]]:
     """`predict_actions` for many inputs."""
     _load_model(model)  # a wrong file is refused once, before the work
-    predict = partial(predict_actions, runner.locate(model), window=window)
+    predict = partial(predict_actions, runner.locate(model), window=window, fps=fps)
     return runner.map(predict, all_clips(inputs), progress)
 
 
@@ -122,13 +123,14 @@ def predict_actions(
     source: PathLike,
     *,
     window: float | None = None,
+    fps: float = 25,
     threads: int | None = None,
 ) -> list[Prediction]:
     """One prediction for the whole clip, or one for every `window` seconds of it."""
     if window is not None and not 0.1 <= window < 1e9:
         raise UsageError(f"--window must be 0.1 seconds or more, not {window}.")
     known = model if isinstance(model, ActionClassifier) else _load_model(Path(model))
-    clip, settings = open_clip(source), Settings(known.preset)
+    clip, settings = open_clip(source, fps=fps), Settings(known.preset)
     predictions: list[Prediction] = []
     gathering: dict[int, tuple[int, Sums]] = {}
     times: list[float] = []  # of the frames that a trajectory spans

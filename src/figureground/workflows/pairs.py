@@ -10,8 +10,7 @@ from figureground._core.errors import InputError
 from figureground._core.types import Pixels
 from figureground.media import open_clip
 from figureground.media.images import list_images
-
-_GRAY = 12  # levels between channels that compression leaves in a gray picture
+from figureground.vision.colour import has_colour
 
 
 def paired_frames(result: Path, truth: Path) -> Iterator[tuple[Pixels, Pixels]]:
@@ -52,9 +51,9 @@ def gray_frames(path: Path) -> Iterator[Pixels]:
     """The alpha channel of each frame or, if the footage is opaque, its gray level."""
     transparent = False
     for frame in open_clip(path).timed(alpha=True):
-        red, green, blue, alpha = cv2.split(frame.pixels)
+        green, alpha = (cv2.extractChannel(frame.pixels, at) for at in (1, 3))
         transparent = transparent or alpha.min() < 255
-        if not transparent and cv2.norm(red, blue, cv2.NORM_INF) > _GRAY:
+        if not transparent and has_colour(frame.pixels):
             raise InputError(
                 f"{path}: is a colour picture without transparency, not a matte or mask; "
                 "make it with --alpha-only or without --background or --overlay."

@@ -31,22 +31,24 @@ def plate(
     end: float | None = None,
     fps: float = 25,
     overwrite: bool = False,
+    model: PathLike | None = None,
     threads: int | None = None,
 ) -> Report:
     """Write the empty scene of a video or a folder of frames as a .png or .jpg.
 
     `unseen` names a .png that is white where a figure hid the scene in every frame; a warning is
-    logged if there is such a place. The other options are those of `figureground.matte`.
+    logged if there is such a place. `model` is a file from ``figureground train subtraction``. The
+    other options are those of `figureground.matte`.
     """
     began, source, threads = time.perf_counter(), Path(source), thread_budget(threads)
-    files = _files(source, output=output, unseen=unseen)
+    files = _files(source, output=output, unseen=unseen, model=model)
     target, chart = files.results["output"], files.results.get("unseen")
     excerpt = Excerpt(open_clip(source, fps=fps, threads=threads), start, end)
     if excerpt.clip.is_still:
         raise UsageError(f"{source}: is one photo, with nothing to see past; pass a video.")
     files.check(overwrite)
     with opencv_threads(1):
-        found = estimate(excerpt, threads)
+        found = estimate(excerpt, threads, ChangeModel(model))
     write_image(target.path, found.image)
     if chart:
         write_image(chart.path, 255 * found.unseen.view(np.uint8))
@@ -63,10 +65,10 @@ def estimate(excerpt: Excerpt, threads: int, model: ChangeModel | None = None) -
     return estimate_plate(replace(excerpt, most=_FRAMES_LOOKED_AT), model=model, threads=threads)
 
 
-def _files(source: Path, *, output: PathLike, unseen: PathLike | None, **_: object) -> Files:
+def _files(source: Path, *, output: PathLike, unseen: PathLike | None, **others: object) -> Files:
     target = Target.file(source, output, (".png", *JPEG_SUFFIXES))
     chart = None if unseen is None else Target.file(source, unseen, [".png"])
-    return Files({"output": target, "unseen": chart}, source=source)
+    return Files({"output": target, "unseen": chart}, source=source, model=others["model"])
 
 
 JOB = Job(plate, _files, ("output", "unseen"))

@@ -14,8 +14,8 @@ from figureground._core.threads import opencv_threads, run_ahead, thread_budget
 from figureground._core.types import Mask, PathLike, Pixels, Progress
 from figureground.background import Limbs, LimbTracker, SignerSubtractor, skin_mask
 from figureground.background.signers import Method
-from figureground.background.skin import has_colour
 from figureground.media import Excerpt, Frame, open_clip
+from figureground.vision.colour import has_colour
 from figureground.workflows.jobs import Files, Job, Table
 from figureground.workflows.running import Report, queue_depth, write_frames
 from figureground.workflows.tables import open_table, table_target

@@ -73,6 +73,8 @@ def subtract(
     began, source, threads = time.perf_counter(), Path(source), thread_budget(threads)
     if method not in METHODS:
         raise UsageError(f"--method is one of {', '.join(METHODS)}, not {method!r}.")
+    if model is not None and method != "auto":
+        raise UsageError(f"--method {method} uses no model; leave out --model.")
     files = _files(
         source,
         output=output,

@@ -12,10 +12,10 @@ from figureground._core.threads import opencv_threads, run_ahead
 from figureground._core.types import Mask, Pixels
 from figureground.background import ChangeModel, Subtractor, estimate_plate
 from figureground.background.sizes import working_ratio
-from figureground.background.skin import has_colour
 from figureground.gait import Walk, find_walks
 from figureground.gait.walks import main_walks
 from figureground.media import Clip, open_clip
+from figureground.vision.colour import has_colour
 from figureground.vision.resample import shrink
 from figureground.workflows.running import queue_depth
 

@@ -31,6 +31,7 @@ from figureground.training.matting.recipe import export_model, load_network
 from figureground.training.run import torch_device
 from figureground.training.sheets import write_sheet
 from figureground.vision import PersonModel
+from figureground.workflows.archives import all_clips
 from figureground.workflows.matte import load_model
 from figureground.workflows.plates import find_plate, matter_for
 from figureground.workflows.targets import Target
@@ -62,6 +63,7 @@ def adapt(
     seed: int = 0,
     start: float = 0,
     end: float | None = None,
+    fps: float = 25,
     device: str = "cpu",
     threads: int | None = None,
     overwrite: bool = False,
@@ -77,13 +79,13 @@ def adapt(
     InputError
         If the footage shows nobody, or the student is no better. Only the picture is written then.
     """
-    paths = as_paths(sources)
+    paths = all_clips(as_paths(sources))
     threads, place = thread_budget(threads), torch_device(device)
     target = Target.file(paths[0], output, [".npz"])
     picture = Target(target.path.with_name(target.path.name + ".png"), None)
     plates = [Path(plate) if plate else find_plate(path) for path in paths]
     for result in target, picture:
-        result.check(filter(None, [*paths, *plates]), overwrite)
+        result.check(filter(None, [*paths, *plates, Path(model) if model else None]), overwrite)
     if steps < 1:
         raise UsageError(f"steps must be 1 or more, not {steps}.")
     teacher, people = load_model(model, "cpu", threads), PersonModel(threads=threads)
@@ -91,7 +93,7 @@ def adapt(
     lessons = []
     with opencv_threads(1):
         for path, known in zip(paths, plates, strict=True):
-            excerpt = Excerpt(open_clip(path), start, end)
+            excerpt = Excerpt(open_clip(path, fps=fps), start, end)
             matter = matter_for(excerpt, known, threads, model=teacher, people=people)
             lessons += take_lessons(
                 bursts(excerpt, max(5, _FRAMES // len(paths))), matter, teacher, people

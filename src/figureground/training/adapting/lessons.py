@@ -28,7 +28,10 @@ Lesson = NDArray[np.float16]
 
 def bursts(excerpt: Excerpt, count: int) -> Iterator[list[Pixels]]:
     """About `count` runs of three successive frames, spread over the excerpt."""
-    gap, due = excerpt.span / count if excerpt.span < math.inf else 1, excerpt.start
+    span, due = excerpt.span, excerpt.start
+    if span == math.inf:  # the file does not say
+        span = max((float(one.time) - due for one in excerpt.clip.timed(due, gap=1)), default=0) + 1
+    gap = span / count
     recent: deque[Pixels] = deque(maxlen=3)
     for frame in excerpt.clip.timed(excerpt.start, excerpt.end):
         recent.append(frame.pixels)

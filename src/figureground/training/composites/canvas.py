@@ -21,6 +21,13 @@ class Layer(NamedTuple):
     light: Floats
     alpha: Floats
 
+    @classmethod
+    def of(cls, rgba: Floats) -> "Layer":
+        return cls(cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), cv2.extractChannel(rgba, 3))
+
+    def on(self, scene: Floats) -> Floats:
+        return self.light + scene * rgb(1 - self.alpha)
+
     def over(self, under: "Layer") -> "Layer":
         hidden = 1 - self.alpha
         return Layer(self.light + under.light * rgb(hidden), self.alpha + under.alpha * hidden)
@@ -36,7 +43,7 @@ class Canvas:
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
 
-    def spread(self, low: float, high: float) -> float:
+    def log_uniform(self, low: float, high: float) -> float:
         """A number whose logarithm is uniform."""
         return math.exp(self.rng.uniform(math.log(low), math.log(high)))
 
@@ -83,7 +90,7 @@ class Canvas:
         level = self.pick(
             [self.rng.uniform(0.02, 0.2), self.rng.random(), self.rng.uniform(0.7, 1)]
         )
-        tint = self.rng.normal(0, self.spread(0.01, 0.4), 3)
+        tint = self.rng.normal(0, self.log_uniform(0.01, 0.4), 3)
         return np.clip(level + tint * (level + 0.1), 0, 1).astype(np.float32)
 
 
@@ -111,6 +118,12 @@ def blur(image: Floats, sigma: float) -> Floats:
         return cv2.GaussianBlur(image, (2 * math.ceil(2 * sigma) + 1,) * 2, sigma)
     box = (round(2.45 * sigma) | 1,) * 2
     return cv2.blur(cv2.blur(image, box), box)
+
+
+def displaced(image: Floats, flow: Floats, border: int = cv2.BORDER_REFLECT) -> Floats:
+    """A square image with each pixel taken from `flow`, (H, W, 2) of x and y, further on."""
+    y, x = grid(len(image))
+    return cv2.remap(image, x + flow[..., 0], y + flow[..., 1], cv2.INTER_LINEAR, borderMode=border)
 
 
 def mix(under: Floats, over: Floats, weight: Floats) -> Floats:

@@ -26,7 +26,7 @@ def add_hair(canvas: Canvas, subject: Layer) -> Layer:
     around = tuple(slice(max(at - 3 * canvas.zoom, 0), at + 3 * canvas.zoom) for at in (y, x))
     colour = subject.light[around].sum((0, 1)) / (subject.alpha[around].sum() + 1e-6)
     colour = colour * rng.uniform(0.6, 1.15)
-    softness, sheen = rng.uniform(0.3, 0.6 + 0.15 * canvas.zoom), canvas.spread(0.05, 0.4)
+    softness, sheen = rng.uniform(0.3, 0.6 + 0.15 * canvas.zoom), canvas.log_uniform(0.05, 0.4)
     for group, opacity in enumerate([255, 180, 110]):
         mask = np.zeros((_OVERSAMPLING * canvas.size,) * 2, np.uint8)
         thickness = 2 if canvas.zoom > 2 and canvas.chance(0.3) else 1
@@ -42,17 +42,19 @@ def add_hair(canvas: Canvas, subject: Layer) -> Layer:
 def _strands(canvas: Canvas, body: Floats, roots: np.ndarray) -> np.ndarray:
     """(strand, joint, xy): bundles that share a curl, set off at a slant, and fray at the tip."""
     rng = canvas.rng
-    locks = int(canvas.spread(5, 60))
+    locks = int(canvas.log_uniform(5, 60))
     y, x = roots[rng.integers(len(roots), size=locks)].T
     slope_x, slope_y = (cv2.Sobel(body, -1, *order)[y, x] for order in ((1, 0), (0, 1)))
-    slant = rng.uniform(-1.5, 1.5) + rng.normal(0, canvas.spread(0.2, 1.2), locks)
-    curl = rng.normal(0, canvas.spread(0.05, 0.35), (locks, _JOINTS))
-    curl += rng.normal(0, canvas.spread(0.04, 0.35), (locks, 1))
+    slant = rng.uniform(-1.5, 1.5) + rng.normal(0, canvas.log_uniform(0.2, 1.2), locks)
+    curl = rng.normal(0, canvas.log_uniform(0.05, 0.35), (locks, _JOINTS))
+    curl += rng.normal(0, canvas.log_uniform(0.04, 0.35), (locks, 1))
     angles = (np.arctan2(-slope_y, -slope_x) + slant)[:, None] + curl.cumsum(1)
-    strides = rng.gamma(2, canvas.spread(0.2, 0.9) * canvas.zoom, (locks, 1, 1))
+    strides = rng.gamma(2, canvas.log_uniform(0.2, 0.9) * canvas.zoom, (locks, 1, 1))
 
-    lock = np.repeat(np.arange(locks), rng.geometric(1 / canvas.spread(1.2, 12), locks))
-    angles = angles[lock] + rng.normal(0, canvas.spread(0.02, 0.12), (len(lock), _JOINTS)).cumsum(1)
+    lock = np.repeat(np.arange(locks), rng.geometric(1 / canvas.log_uniform(1.2, 12), locks))
+    angles = angles[lock] + rng.normal(
+        0, canvas.log_uniform(0.02, 0.12), (len(lock), _JOINTS)
+    ).cumsum(1)
     strides = strides[lock] * rng.uniform(0.5, 1.1, (len(lock), 1, 1))
     starts = np.stack([x, y], 1)[lock] + rng.normal(0, 0.7 * canvas.zoom, (len(lock), 2))
     steps = np.stack([np.cos(angles), np.sin(angles)], 2) * strides

@@ -15,7 +15,7 @@ from figureground._core.types import Pixels
 from figureground.media import is_image, read_image
 
 _LONGEST_SIDE = 1280
-_CACHED_PICTURES = 1024
+_CACHED_PICTURES = 1024  # of each kind, in each process; a large one takes 6 MB
 _VALIDATION_BACKGROUND_EVERY = 10
 
 

@@ -24,7 +24,7 @@ def make_subject(canvas: Canvas, scene: Floats, *, props: bool = True) -> tuple[
     if canvas.chance(0.18):
         layer = smear(canvas, layer)
     elif canvas.chance(0.2):
-        sigma = canvas.spread(0.4, 0.5 + 0.4 * canvas.zoom)
+        sigma = canvas.log_uniform(0.4, 0.5 + 0.4 * canvas.zoom)
         layer = Layer(blur(layer.light, sigma), blur(layer.alpha, sigma))
     return layer, people
 
@@ -35,7 +35,7 @@ def _person(canvas: Canvas) -> Layer:
     if height > 1.5 * width and canvas.chance(0.55 if canvas.zoom > 1 else 0.3):
         # Portraits have the hair that the networks most need to see, so draw again.
         return _person(canvas)
-    tall = canvas.spread(130, 480) if canvas.chance(0.8) else canvas.spread(30, 130)
+    tall = canvas.log_uniform(130, 480) if canvas.chance(0.8) else canvas.log_uniform(30, 130)
     scale = min(tall * canvas.zoom / height, canvas.rng.uniform(1.2, 2))
     point = outline[canvas.rng.integers(len(outline))]
     if canvas.zoom == 1 and canvas.chance(0.4):
@@ -43,7 +43,7 @@ def _person(canvas: Canvas) -> Layer:
         point = feet if height > 1.5 * width and canvas.chance(0.7) else middle
     degrees = canvas.rng.uniform(0, 360) if canvas.chance(0.12) else canvas.rng.normal(0, 5)
     rgba = canvas.place(pyramid, scale, point, degrees, cv2.BORDER_CONSTANT)
-    return Layer(cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), cv2.extractChannel(rgba, 3))
+    return Layer.of(rgba)
 
 
 def make_prop(canvas: Canvas) -> Layer:
@@ -51,7 +51,7 @@ def make_prop(canvas: Canvas) -> Layer:
     rng = canvas.rng
     mask = np.zeros((2 * canvas.size,) * 2, np.uint8)
     centre = rng.uniform(0.2, 1.8, 2) * canvas.size
-    reach = 2 * canvas.spread(8, 60) * canvas.zoom**0.7
+    reach = 2 * canvas.log_uniform(8, 60) * canvas.zoom**0.7
     for _ in range(rng.integers(1, 4)):
         at, extent = centre + rng.normal(0, reach / 2, 2), reach * rng.uniform(0.3, 2, 2)
         box, kind = (at.tolist(), extent.tolist(), rng.uniform(0, 180)), rng.integers(4)
@@ -60,14 +60,14 @@ def make_prop(canvas: Canvas) -> Layer:
         elif kind == 1:
             cv2.fillPoly(mask, [cv2.boxPoints(box).astype(np.int32)], 255)
         else:
-            thickness, heading = 2 + int(reach * canvas.spread(0.03, 0.35)), rng.uniform(0, 7)
+            thickness, heading = 2 + int(reach * canvas.log_uniform(0.03, 0.35)), rng.uniform(0, 7)
             for angle in heading + rng.normal(0, 0.5, 1 if kind == 2 else 5):
                 tip = at + 1.5 * extent[0] * np.array([np.cos(angle), np.sin(angle)])
                 cv2.line(mask, at.astype(int).tolist(), tip.astype(int).tolist(), 255, thickness)
     alpha = cv2.resize(mask, canvas.shape, interpolation=cv2.INTER_AREA) * np.float32(1 / 255)
     alpha = blur(alpha, rng.uniform(0.3, 0.5 + 0.1 * canvas.zoom))
     pattern = canvas.pick([1.0, rng.random(), rng.uniform(0, 0.15)])
-    photo = canvas.photo(canvas.spread(0.3, 1.5) * canvas.zoom)
+    photo = canvas.photo(canvas.log_uniform(0.3, 1.5) * canvas.zoom)
     return Layer(recolour(photo, pattern, (1 - pattern) * canvas.paint()) * rgb(alpha), alpha)
 
 
@@ -88,7 +88,7 @@ def dress(canvas: Canvas, layer: Layer, scene: Floats) -> Layer:
         region = np.clip(canvas.field(3) * 8 + rng.uniform(0, 10), 0, 1)
         gray = cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY)
         folds = gray - float((gray * alpha * region).sum() / ((alpha * region).sum() + 1e-3))
-        colour = mix(colour, recolour(rgb(folds), canvas.spread(0.1, 0.8), cloth), region)
+        colour = mix(colour, recolour(rgb(folds), canvas.log_uniform(0.1, 0.8), cloth), region)
     if canvas.chance(0.3):
         colour = colour * rgb(1 + 0.15 * canvas.field(4))
     return Layer(np.clip(colour, 0, 1) * rgb(alpha), alpha)
@@ -106,7 +106,7 @@ def displace(canvas: Canvas, layer: Layer, reach: float) -> Layer:
 
 def smear(canvas: Canvas, layer: Layer, reach: float = 3.5) -> Layer:
     """Motion blur, over all of the subject or fading out across it as on a swung arm."""
-    radius = max(1, round(canvas.spread(0.8, reach) * canvas.zoom))
+    radius = max(1, round(canvas.log_uniform(0.8, reach) * canvas.zoom))
     angle = canvas.rng.uniform(0, np.pi)
     y, x = grid(2 * radius + 1) - radius
     streak = np.clip(1 - np.abs(x * np.sin(angle) - y * np.cos(angle)), 0, 1).astype(np.float32)

@@ -1,4 +1,4 @@
-"""Batches of composites. Each depends on the seed and its step alone, so a run resumes exactly."""
+"""Batches of composites for the matting networks."""
 
 from typing import NamedTuple
 
@@ -6,15 +6,13 @@ import cv2
 import numpy as np
 import torch
 from torch import Tensor
-from torch.utils.data import Dataset
 
 from figureground._core.types import Floats
+from figureground.training.composites.batches import SeededBatches
 from figureground.training.composites.canvas import Canvas, rgb
-from figureground.training.composites.library import Library
 from figureground.training.matting.cues import make_cues
 from figureground.training.matting.examples import Composite, make_composite
 
-# Sizes take turns so that the network cannot learn where the border is.
 _COARSE_SIZES = (128, 112, 128, 192)
 _FINE_SIZE = 192
 _FINE_RATIOS = (4, 3, 2, 4, 3, 4, 3, 2, 4, 1)
@@ -35,18 +33,13 @@ class Batch(NamedTuple):
     fine_truth: Tensor
 
 
-class Batches(Dataset[Batch]):
+class Batches(SeededBatches[Batch]):
     """The batch of each step; it has the pixels of `count` composites of 128x128."""
 
-    def __init__(self, library: Library, seed: int, count: int) -> None:
-        self.library, self.seed, self.count = library, seed, count
-
     def __getitem__(self, step: int) -> Batch:
-        rng = np.random.default_rng([self.seed, step])
-        size, ratio = (turns[step % len(turns)] for turns in (_COARSE_SIZES, _FINE_RATIOS))
-        small_canvas = Canvas(self.library, size, 1, rng)
-        fine_canvas = Canvas(self.library, _FINE_SIZE, ratio, rng)
-        count = max(2, round(self.count * (128 / size) ** 2))
+        small_canvas, count = self.canvas(step, _COARSE_SIZES)
+        ratio = _FINE_RATIOS[step % len(_FINE_RATIOS)]
+        fine_canvas = Canvas(self.library, _FINE_SIZE, ratio, small_canvas.rng)
         small = [make_composite(small_canvas) for _ in range(count)]
         fine = [make_composite(fine_canvas) for _ in range(max(1, 3 * self.count // 8))]
         parts = (

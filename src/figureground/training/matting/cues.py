@@ -5,7 +5,7 @@ import numpy as np
 
 from figureground._core.types import Floats
 from figureground.matting.model import FRESH, STALE
-from figureground.training.composites.canvas import Canvas, Layer, blur, grid
+from figureground.training.composites.canvas import Canvas, Layer, blur, displaced
 from figureground.training.composites.subjects import displace
 from figureground.training.matting.examples import Composite
 from figureground.vision.resample import shrink
@@ -41,16 +41,15 @@ def _segment(canvas: Canvas, people: Floats, needed: bool) -> list[Floats]:
     if not trust:
         return [np.zeros_like(people)] * 2
     if trust == STALE:
-        people = displace(canvas, Layer(people, people), canvas.spread(0.5, 14)).alpha
-    y, x = grid(canvas.size)
-    astray = canvas.field(canvas.pick([5, 8, 12]), 2) * canvas.spread(0.4, 3.5)
-    x, y, softness = x + astray[..., 0], y + astray[..., 1], canvas.spread(1, 5)
-    people = cv2.remap(people, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        people = displace(canvas, Layer(people, people), canvas.log_uniform(0.5, 14)).alpha
+    astray = canvas.field(canvas.pick([5, 8, 12]), 2) * canvas.log_uniform(0.4, 3.5)
+    softness = canvas.log_uniform(1, 5)
+    people = displaced(people, astray, cv2.BORDER_REPLICATE)
     wander = (
         0.6 * canvas.field(canvas.pick([8, 14, 24])) + 0.6 * canvas.field(5) + rng.normal(0, 0.5)
     )
     level = blur(people, softness) - 0.5
-    logit = canvas.spread(4, 16) * (level + (0.25 - level**2) * wander * rng.uniform(0.2, 1.1))
+    logit = canvas.log_uniform(4, 16) * (level + (0.25 - level**2) * wander * rng.uniform(0.2, 1.1))
     for sign in 1, -1:
         if canvas.chance(0.25):
             slip = np.clip(2 * canvas.field(canvas.pick([4, 7, 11])) - 2.5, 0, 1)
@@ -63,8 +62,8 @@ def _motion(canvas: Canvas, subject: Layer, behind: Floats) -> list[Floats]:
     """The two frames before this one, less this one, in gray; zeros for a photo."""
     if canvas.chance(0.4):
         return [np.zeros_like(behind)] * 2
-    pace, noise = canvas.spread(0.1, 8), canvas.spread(0.0005, 0.012)
-    shake = canvas.spread(0.1, 3) if canvas.chance(0.3) else 0
+    pace, noise = canvas.log_uniform(0.1, 8), canvas.log_uniform(0.0005, 0.012)
+    shake = canvas.log_uniform(0.1, 3) if canvas.chance(0.3) else 0
     now, changes = subject.light + behind * (1 - subject.alpha), []
     for _ in range(2):
         subject = displace(canvas, subject, pace)

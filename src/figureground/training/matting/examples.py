@@ -38,7 +38,7 @@ def make_composite(canvas: Canvas) -> Composite:
     if needs_people and canvas.chance(0.3):
         # Without these, anything that was pasted would be the subject.
         thing = make_prop(canvas)
-        scene = thing.light + scene * rgb(1 - thing.alpha)
+        scene = thing.on(scene)
     subject, people = make_subject(canvas, scene, props=not needs_people)
     behind = np.clip(reflect(canvas, shade(canvas, scene, subject.alpha), subject), 0, 1)
     if canvas.zoom == 1 and canvas.chance(0.06):
@@ -46,21 +46,21 @@ def make_composite(canvas: Canvas) -> Composite:
         subject, people = Layer(0 * subject.light, 0 * subject.alpha), 0 * people
     plate = relight(canvas, misalign(canvas, scene))
     if canvas.chance(0.25):
-        sigma = canvas.spread(0.35, 0.6 + 0.4 * canvas.zoom)
+        sigma = canvas.log_uniform(0.35, 0.6 + 0.4 * canvas.zoom)
         refocused = canvas.chance(0.4)
         behind, plate = (blur(behind, sigma), plate) if refocused else (behind, blur(plate, sigma))
     covered = np.ones(canvas.shape, np.float32)
     if needs_people:
         covered = _around_a_stay(canvas, subject) * np.float32(canvas.chance(0.45))
     elif canvas.chance(0.2 if canvas.zoom == 1 else 0.07):
-        depth = canvas.spread(2, 20) if canvas.chance(0.8) else canvas.spread(20, 70)
+        depth = canvas.log_uniform(2, 20) if canvas.chance(0.8) else canvas.log_uniform(20, 70)
         covered = (canvas.half_plane(depth * canvas.zoom) > 0).astype(np.float32)
     light = subject.light
     if canvas.chance(0.06):
         light, behind, plate = (
             rgb(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)) for image in (light, behind, plate)
         )
-    noise = canvas.spread(0.3, 4) if canvas.zoom == 1 else canvas.spread(0.7, 6)
+    noise = canvas.log_uniform(0.3, 4) if canvas.zoom == 1 else canvas.log_uniform(0.7, 6)
     frame = shoot(canvas, light + behind * rgb(1 - subject.alpha), noise)
     plate_shot = shoot(canvas, plate, noise * canvas.rng.uniform(0.4, 1.3))
     return Composite(frame, plate_shot, covered, subject.alpha, light, behind, people, needs_people)
@@ -68,6 +68,6 @@ def make_composite(canvas: Canvas) -> Composite:
 
 def _around_a_stay(canvas: Canvas, subject: Layer) -> Floats:
     """What a plate from footage shows, if the subject has only ever shifted about."""
-    usual = displace(canvas, subject, canvas.spread(1, 20) * canvas.zoom).alpha
-    margin = 1 + 2 * round(canvas.spread(1, 12) * canvas.zoom)
+    usual = displace(canvas, subject, canvas.log_uniform(1, 20) * canvas.zoom).alpha
+    margin = 1 + 2 * round(canvas.log_uniform(1, 12) * canvas.zoom)
     return (cv2.dilate(usual, np.ones((margin, margin), np.uint8)) < 0.5).astype(np.float32)

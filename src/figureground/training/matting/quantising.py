@@ -9,9 +9,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 import onnx
-import onnxruntime
 from onnxruntime import quantization
 
+from figureground._core.sessions import open_session
 from figureground._core.types import Floats
 from figureground.matting import tiles
 from figureground.vision.resample import shrink
@@ -63,7 +63,7 @@ def _peaks(model: onnx.ModelProto, nodes: list[onnx.NodeProto], features: Floats
     """For each node, the value that each of its channels seldom passes."""
     probed, names = copy.deepcopy(model), [one.output[0] for one in nodes]
     probed.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
-    seen = onnxruntime.InferenceSession(probed.SerializeToString()).run(names, {"input": features})
+    seen = open_session(probed.SerializeToString(), "cpu", 1).run(names, {"input": features})
     peaks = [np.percentile(one, _PEAK, (0, 2, 3)).astype(np.float32) for one in seen]
     return [np.maximum(one, 0.1 * one.max() + 1e-6) for one in peaks]
 

@@ -17,7 +17,7 @@ def make_example(canvas: Canvas) -> tuple[Pixels, Floats, bool]:
         scene, alpha = _photo(canvas)
     else:
         scene, alpha = make_room(canvas), np.zeros(canvas.shape, np.float32)
-    tall = canvas.spread(90, 450) if canvas.chance(0.7) else canvas.spread(25, 90)
+    tall = canvas.log_uniform(90, 450) if canvas.chance(0.7) else canvas.log_uniform(25, 90)
     for _ in range(
         canvas.pick([0, 0, 0, 1] if is_photo else [0, 1, 1, 1, 2, 3 if tall < 150 else 1])
     ):
@@ -37,10 +37,10 @@ def make_example(canvas: Canvas) -> tuple[Pixels, Floats, bool]:
 
 def _photo(canvas: Canvas) -> tuple[Floats, Floats]:
     pyramid, outline = load_photo(canvas.pick(canvas.library.photos))
-    scale = canvas.spread(110, 480) / len(pyramid[0])
+    scale = canvas.log_uniform(110, 480) / len(pyramid[0])
     point, degrees = outline[canvas.rng.integers(len(outline))], canvas.rng.normal(0, 6)
     rgba = canvas.place(pyramid, scale, point, degrees, cv2.BORDER_REFLECT)
-    return cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), cv2.extractChannel(rgba, 3)
+    return Layer.of(rgba)
 
 
 def _person(canvas: Canvas, tall: float, scene: Floats) -> Layer:
@@ -54,20 +54,22 @@ def _person(canvas: Canvas, tall: float, scene: Floats) -> Layer:
     degrees = canvas.rng.uniform(-90, 90) if canvas.chance(0.08) else canvas.rng.normal(0, 6)
     scale = tall / height * (0.6 if is_portrait else 1)
     rgba = canvas.place(pyramid, scale, point, degrees, cv2.BORDER_CONSTANT)
-    layer = Layer(cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), cv2.extractChannel(rgba, 3))
+    layer = Layer.of(rgba)
     layer = dress(canvas, layer, scene) if canvas.chance(0.4) else layer
     return smear(canvas, layer) if canvas.chance(0.1) else layer
 
 
 def _paste(layer: Layer, scene: Floats, alpha: Floats, label: int) -> tuple[Floats, Floats]:
-    return layer.light + scene * rgb(1 - layer.alpha), alpha + (label - alpha) * layer.alpha
+    return layer.on(scene), alpha + (label - alpha) * layer.alpha
 
 
 def _film(canvas: Canvas, scene: Floats) -> Pixels:
     rng = canvas.rng
-    scene = recolour(scene, canvas.spread(0.6, 1.35) * rng.normal(1, 0.05, 3), rng.normal(0, 0.04))
+    scene = recolour(
+        scene, canvas.log_uniform(0.6, 1.35) * rng.normal(1, 0.05, 3), rng.normal(0, 0.04)
+    )
     if canvas.chance(0.4):
-        scene = blur(scene, canvas.spread(0.4, 1.3))
+        scene = blur(scene, canvas.log_uniform(0.4, 1.3))
     if canvas.chance(0.08):
         scene = rgb(cv2.cvtColor(scene, cv2.COLOR_RGB2GRAY))
-    return shoot(canvas, scene, canvas.spread(0.3, 5))
+    return shoot(canvas, scene, canvas.log_uniform(0.3, 5))

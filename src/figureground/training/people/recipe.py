@@ -7,11 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.utils.data import Dataset
 
-from figureground.training.composites.canvas import Canvas
-from figureground.training.composites.library import Library
+from figureground.training.composites.batches import SeededBatches
 from figureground.training.export import export_graph
+from figureground.training.layers import soft_overlap
 from figureground.training.people.examples import make_example
 from figureground.training.people.network import PersonNetwork, with_encoder
 from figureground.training.run import Recipe
@@ -24,16 +23,12 @@ _VALIDATION_BATCHES = 12
 Batch = tuple[Tensor, Tensor, Tensor]
 
 
-class Batches(Dataset[Batch]):
+class Batches(SeededBatches[Batch]):
     """Each step's `make_example`s, with the pixels of `count` of 160x160."""
 
-    def __init__(self, library: Library, seed: int, count: int) -> None:
-        self.library, self.seed, self.count = library, seed, count
-
     def __getitem__(self, step: int) -> Batch:
-        size = _SIZES[step % len(_SIZES)]
-        canvas = Canvas(self.library, size, 1, np.random.default_rng([self.seed, step]))
-        examples = [make_example(canvas) for _ in range(max(2, self.count * 160**2 // size**2))]
+        canvas, count = self.canvas(step, _SIZES)
+        examples = [make_example(canvas) for _ in range(count)]
         images, alphas, crowded = (
             torch.from_numpy(np.stack(p)) for p in zip(*examples, strict=True)
         )
@@ -42,7 +37,7 @@ class Batches(Dataset[Batch]):
 
 def people_recipe(encoder: str) -> Recipe:
     """The recipe that starts from the ResNet-18 named `encoder`."""
-    return Recipe(lambda: with_encoder(encoder), Batches, _loss, _validate, _export)
+    return Recipe(lambda: with_encoder(encoder), Batches, _loss, _validate, _export, origin=encoder)
 
 
 def _loss(network: PersonNetwork, batch: Batch) -> Tensor:
@@ -54,8 +49,7 @@ def _loss(network: PersonNetwork, batch: Batch) -> Tensor:
     )
     weights = 1 - 0.8 * (crowded.view(-1, 1, 1, 1) & (near < 0.5) & (logits > 0))
     entropy = functional.binary_cross_entropy_with_logits(logits, truth, weights)
-    found = weights * logits.sigmoid()
-    overlap = (2 * (found * truth).sum((2, 3)) + 100) / ((found + truth).sum((2, 3)) + 100)
+    overlap = soft_overlap(weights * logits.sigmoid(), truth, 100)
     return entropy + 0.3 * (1 - overlap).mean()
 
 

@@ -7,7 +7,14 @@ import cv2
 import numpy as np
 
 from figureground._core.types import Floats
-from figureground.training.composites.canvas import Canvas, blur, grid, mix, recolour, rgb
+from figureground.training.composites.canvas import (
+    Canvas,
+    blur,
+    displaced,
+    mix,
+    recolour,
+    rgb,
+)
 from figureground.training.composites.scenes import make_room
 
 Moment = Callable[[], Floats]
@@ -39,8 +46,10 @@ def make_background(canvas: Canvas) -> Background:
         mean, spread = others[0], spread * rng.uniform(0, 0.8)
     elif canvas.chance(0.6):
         mean = mix(mean, blur(mean, 2), np.minimum(spread * rng.uniform(5, 25), 1))
-    pace = np.float32(canvas.spread(0.1, 1))
-    return Background(now, now + pace * (others[1] - now), mean, spread * canvas.spread(0.5, 1.4))
+    pace = np.float32(canvas.log_uniform(0.1, 1))
+    return Background(
+        now, now + pace * (others[1] - now), mean, spread * canvas.log_uniform(0.5, 1.4)
+    )
 
 
 def change_sun(canvas: Canvas, scene: Floats) -> Floats:
@@ -48,10 +57,10 @@ def change_sun(canvas: Canvas, scene: Floats) -> Floats:
     rng = canvas.rng
     if canvas.chance(0.4):
         side = np.minimum(*(canvas.half_plane(canvas.size * rng.uniform(0, 0.7)) for _ in "ab"))
-        lit = np.clip(side / canvas.spread(1, 20), 0, 1)
+        lit = np.clip(side / canvas.log_uniform(1, 20), 0, 1)
     else:
         pattern = canvas.field(canvas.pick([3, 5, 9])) + rng.uniform(0, 0.6) * canvas.field(30)
-        lit = np.clip(pattern * canvas.spread(0.5, 10), 0, 1)
+        lit = np.clip(pattern * canvas.log_uniform(0.5, 10), 0, 1)
     change = canvas.pick([-0.5, 0.7]) * rng.uniform(0.2, 1) + rng.normal(0.03, 0.04) * np.array(
         [1, 0, -1]
     )
@@ -61,7 +70,7 @@ def change_sun(canvas: Canvas, scene: Floats) -> Floats:
 def make_clouds(canvas: Canvas) -> Floats:
     """The opacity of clouds, steam or glare."""
     billows = canvas.field(5) + 0.5 * canvas.field(12) + 0.2 * canvas.field(30)
-    return np.clip((billows - canvas.rng.uniform(0, 1.5)) * canvas.spread(0.2, 1), 0, 1)
+    return np.clip((billows - canvas.rng.uniform(0, 1.5)) * canvas.log_uniform(0.2, 1), 0, 1)
 
 
 def _region(canvas: Canvas) -> Floats:
@@ -78,11 +87,11 @@ def _ripples(canvas: Canvas, across: float, down: float) -> Floats:
 
 def _water(canvas: Canvas, scene: Floats) -> Moment:
     rng, region = canvas.rng, _region(canvas)
-    down = canvas.spread(1, 5)
-    across, glint = down * canvas.spread(1.5, 8), canvas.pick([-1, 0, 1]) * rng.uniform(0, 0.5)
+    down = canvas.log_uniform(1, 5)
+    across, glint = down * canvas.log_uniform(1.5, 8), canvas.pick([-1, 0, 1]) * rng.uniform(0, 0.5)
     surface = recolour(blur(scene, 4), rng.uniform(0, 0.5), 0.7 * canvas.paint() + 0.05)
     base, tint = mix(scene, surface, region), rng.normal(1, 0.08, 3)
-    depth = region * canvas.spread(0.02, 0.2) * np.clip(1 + 0.4 * canvas.field(3), 0, 2)
+    depth = region * canvas.log_uniform(0.02, 0.2) * np.clip(1 + 0.4 * canvas.field(3), 0, 2)
 
     def moment() -> Floats:
         waves = _ripples(canvas, across, down) + 0.5 * _ripples(canvas, 3 * across, 3 * down)
@@ -94,19 +103,21 @@ def _water(canvas: Canvas, scene: Floats) -> Moment:
 
 def _leaves(canvas: Canvas, scene: Floats) -> Moment:
     region, cells = _region(canvas), canvas.pick([3, 6, 12, 24])
-    reach, size = region * canvas.spread(0.5, 6), canvas.spread(1.5, 7)
+    reach, size = region * canvas.log_uniform(0.5, 6), canvas.log_uniform(1.5, 7)
     if canvas.chance(0.6):
         leaves = _ripples(canvas, size, size) + 0.7 * _ripples(canvas, 4 * size, 4 * size)
-        green = np.array([0.6, 1, 0.4]) * canvas.rng.normal(1, 0.2, 3) * canvas.spread(0.08, 0.6)
+        green = (
+            np.array([0.6, 1, 0.4]) * canvas.rng.normal(1, 0.2, 3) * canvas.log_uniform(0.08, 0.6)
+        )
         foliage = recolour(rgb(1 + 0.35 * _ripples(canvas, size, size)), green)
         scene = np.clip(mix(scene, foliage, np.clip(3 * leaves + 1, 0, 1) * region), 0, 1)
-    return lambda: _displaced(canvas, scene, canvas.field(cells, 2) * reach[..., None])
+    return lambda: displaced(scene, canvas.field(cells, 2) * reach[..., None])
 
 
 def _spray(canvas: Canvas, scene: Floats) -> Moment:
     """A fountain, rain or snow."""
     region, rarity = _region(canvas), canvas.rng.uniform(0, 2.8)
-    size, streak = canvas.spread(1, 3), canvas.spread(1, 5)
+    size, streak = canvas.log_uniform(1, 3), canvas.log_uniform(1, 5)
     white = np.full_like(scene, canvas.rng.uniform(0.7, 1))
     region = region * canvas.rng.uniform(0.3, 0.9)
     return lambda: mix(
@@ -116,11 +127,5 @@ def _spray(canvas: Canvas, scene: Floats) -> Moment:
 
 def _shake(canvas: Canvas, scene: Floats) -> Moment:
     """What is left of a camera's shake after alignment, or of hot air."""
-    reach, cells = canvas.spread(0.2, 2), canvas.pick([2, 2, 2, 10])
-    return lambda: _displaced(canvas, scene, canvas.field(cells, 2) * reach)
-
-
-def _displaced(canvas: Canvas, scene: Floats, flow: Floats) -> Floats:
-    y, x = grid(canvas.size)
-    x, y = x + flow[..., 0], y + flow[..., 1]
-    return cv2.remap(scene, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+    reach, cells = canvas.log_uniform(0.2, 2), canvas.pick([2, 2, 2, 10])
+    return lambda: displaced(scene, canvas.field(cells, 2) * reach)

@@ -32,7 +32,7 @@ def make_example(canvas: Canvas) -> Example:
         plate = mix(plate, white, make_clouds(canvas) * rng.random())
     if canvas.chance(0.1):
         # The fit of the light fails where the sky is burnt out, or the sun has gone in.
-        gamma = np.float32(canvas.spread(0.55, 1.8))
+        gamma = np.float32(canvas.log_uniform(0.55, 1.8))
         plate = np.maximum(plate, 0) ** gamma * (plate.mean() + np.float32(0.02)) ** (1 - gamma)
         plate = np.minimum(plate, np.float32(rng.uniform(0.6, 1)) if canvas.chance(0.3) else 1)
     if canvas.chance(0.2):
@@ -47,16 +47,18 @@ def make_example(canvas: Canvas) -> Example:
         lit = _shadow(canvas, figure)
         if canvas.chance(0.12):
             # The figure was there when the model began, and has moved a little since.
-            plate, ghost = _haunt(canvas, plate, displace(canvas, figure, canvas.spread(1, 20)))
+            plate, ghost = _haunt(
+                canvas, plate, displace(canvas, figure, canvas.log_uniform(1, 20))
+            )
             in_plate = np.maximum(in_plate, ghost)
         shaded = reflect(canvas, now * lit, figure) if canvas.chance(0.4) else now * lit
         if canvas.chance(0.25):
-            before = _stand(figure, before + shaded - now)
+            before = figure.on(before + shaded - now)
         elif canvas.chance(0.8):  # or else it is too fast to have been in view
-            pace = canvas.spread(0.3, 25)
+            pace = canvas.log_uniform(0.3, 25)
             shadow = displace(canvas, Layer(lit, figure.alpha), pace).light
-            before = _stand(displace(canvas, figure, pace), before * shadow + shaded - now * lit)
-        now, in_frame = _stand(figure, shaded), np.maximum(in_frame, figure.alpha)
+            before = displace(canvas, figure, pace).on(before * shadow + shaded - now * lit)
+        now, in_frame = figure.on(shaded), np.maximum(in_frame, figure.alpha)
     if canvas.chance(0.3):
         figure = make_figure(canvas, plate)
         plate, ghost = _haunt(canvas, plate * _shadow(canvas, figure), figure)
@@ -67,10 +69,6 @@ def make_example(canvas: Canvas) -> Example:
     if canvas.chance(0.05):
         now = now * _shadow(canvas, make_figure(canvas, now))  # of someone out of view
     return Example(_film(canvas, now, before, plate, spread), in_frame, in_plate)
-
-
-def _stand(figure: Layer, scene: Floats) -> Floats:
-    return figure.light + scene * rgb(1 - figure.alpha)
 
 
 def _shadow(canvas: Canvas, figure: Layer) -> Floats:
@@ -90,7 +88,7 @@ def _haunt(canvas: Canvas, plate: Floats, figure: Layer) -> tuple[Floats, Floats
     if canvas.chance(0.25):
         kept = np.clip(canvas.field(canvas.pick([4, 8])) * 10 + 3, 0, 1)
         left, alpha = left * kept, alpha * kept
-    return mix(plate, _stand(figure, plate), left), alpha
+    return mix(plate, figure.on(plate), left), alpha
 
 
 def _neglect(canvas: Canvas, plate: Floats) -> tuple[Floats, Floats]:
@@ -99,7 +97,7 @@ def _neglect(canvas: Canvas, plate: Floats) -> tuple[Floats, Floats]:
     blobs = canvas.field(canvas.pick([4, 7, 12])) + 0.2 * canvas.field(24) > rng.uniform(0.9, 1.9)
     patch = cv2.dilate(blobs.astype(np.float32), np.ones((5, 5), np.uint8))
     stale = np.roll(plate, rng.integers(-3, 4, 2), (0, 1)) if canvas.chance(0.4) else plate
-    gain = np.exp(canvas.pick([-1, 1]) * canvas.spread(0.06, 0.5) + rng.normal(0, 0.05, 3))
+    gain = np.exp(canvas.pick([-1, 1]) * canvas.log_uniform(0.06, 0.5) + rng.normal(0, 0.05, 3))
     return mix(plate, np.minimum(recolour(stale, gain), 1), patch), patch
 
 
@@ -110,11 +108,11 @@ def _film(canvas: Canvas, now: Floats, before: Floats, plate: Floats, spread: Fl
         # A jolt smears the frame, and the frame before it in another way.
         now, before = (smear(canvas, Layer(one, spread), 9).light for one in (now, before))
     elif canvas.chance(0.1):
-        plate = blur(plate, canvas.spread(0.4, 1.6))
+        plate = blur(plate, canvas.log_uniform(0.4, 1.6))
     if canvas.chance(0.45):
-        sigma = canvas.spread(0.4, 1.2)
+        sigma = canvas.log_uniform(0.4, 1.2)
         now, before, plate = (blur(one, sigma) for one in (now, before, plate))
-    noise = canvas.spread(0.3, 7)
+    noise = canvas.log_uniform(0.3, 7)
     frame, model = shoot(canvas, now, noise), shoot(canvas, plate, noise * rng.uniform(0, 1))
     if canvas.chance(0.12):
         frame, model = (
@@ -123,12 +121,12 @@ def _film(canvas: Canvas, now: Floats, before: Floats, plate: Floats, spread: Fl
     motion = 255 * (now - before) + canvas.grain() * np.float32(noise * rng.uniform(0, 2))
     motion = cv2.cvtColor(motion, cv2.COLOR_RGB2GRAY) * np.float32(not canvas.chance(0.2))
     gray = cv2.cvtColor(plate, cv2.COLOR_RGB2GRAY)
-    edges = blur(np.abs(gray - blur(gray, 1)), 0.8) * canvas.spread(5, 120)
-    traffic = np.maximum(canvas.field(4), 0) * canvas.spread(0.05, 3)
-    grain = (1 + noise) * canvas.spread(0.5, 1.6)
+    edges = blur(np.abs(gray - blur(gray, 1)), 0.8) * canvas.log_uniform(5, 120)
+    traffic = np.maximum(canvas.field(4), 0) * canvas.log_uniform(0.05, 3)
+    grain = (1 + noise) * canvas.log_uniform(0.5, 1.6)
     spread = (255 * spread + edges + traffic + grain).astype(np.float32)
     if canvas.chance(0.1):
-        spread = np.full_like(spread, canvas.spread(2, 6))  # the model has only just begun
+        spread = np.full_like(spread, canvas.log_uniform(2, 6))  # the model has only just begun
     if canvas.chance(0.1):
-        spread[canvas.half_plane(canvas.spread(1, 16)) < 0] = UNSEEN
+        spread[canvas.half_plane(canvas.log_uniform(1, 16)) < 0] = UNSEEN
     return Cues(frame, model, spread, motion)

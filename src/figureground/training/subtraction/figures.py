@@ -27,11 +27,11 @@ def cast_shadow(canvas: Canvas, alpha: Floats) -> Floats:
         return np.zeros_like(alpha)
     feet, tall = rows[-1], rows[-1] - rows[0] + 1
     if canvas.chance(0.5):
-        lean, squash = rng.normal(0, 1), canvas.pick([-1, 1]) * canvas.spread(0.1, 0.8)
+        lean, squash = rng.normal(0, 1), canvas.pick([-1, 1]) * canvas.log_uniform(0.1, 0.8)
         warp = np.array([[1, lean, -lean * feet], [0, squash, (1 - squash) * feet]])
     else:
         warp = np.array([[1, 0, rng.normal(0, 0.15) * tall], [0, 1, rng.uniform(0, 0.2) * tall]])
-    softness = canvas.spread(0.4, 1 + 0.05 * tall)
+    softness = canvas.log_uniform(0.4, 1 + 0.05 * tall)
     return blur(cv2.warpAffine(alpha, warp, canvas.shape), softness) * rng.triangular(
         0.12, 0.35, 0.85
     )
@@ -46,15 +46,15 @@ def _person(canvas: Canvas, tall: float, whole: bool) -> Layer:
     point = outline[canvas.rng.integers(len(outline))]
     degrees = canvas.rng.uniform(0, 360) if canvas.chance(0.1) else canvas.rng.normal(0, 7)
     rgba = canvas.place(pyramid, tall / height, point, degrees, cv2.BORDER_CONSTANT)
-    return Layer(cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), cv2.extractChannel(rgba, 3))
+    return Layer.of(rgba)
 
 
 def _near_person(canvas: Canvas) -> Layer:
-    return _person(canvas, canvas.spread(70, 340), whole=canvas.chance(0.5))
+    return _person(canvas, canvas.log_uniform(70, 340), whole=canvas.chance(0.5))
 
 
 def _walkers(canvas: Canvas) -> Layer:
-    tall = canvas.spread(12, 110)
+    tall = canvas.log_uniform(12, 110)
     layer = _person(canvas, tall, whole=True)
     for _ in range(canvas.rng.integers(1 + int(70 / tall))):
         layer = _person(canvas, tall * canvas.rng.uniform(0.7, 1.3), whole=True).over(layer)
@@ -64,10 +64,10 @@ def _walkers(canvas: Canvas) -> Layer:
 def _vehicles(canvas: Canvas) -> Layer:
     """Boxy bodies with cabins, windows and wheels, seen from the side or an end."""
     rng, picture = canvas.rng, np.zeros((2 * canvas.size, 2 * canvas.size, 4), np.uint8)
-    reach = canvas.spread(8, 110)
+    reach = canvas.log_uniform(8, 110)
     for _ in range(1 + rng.integers(1 + int(40 / reach))):
         turn = cv2.getRotationMatrix2D((0, 0), rng.normal(0, 14), reach * rng.uniform(0.7, 1.3))
-        turn[:, 0] *= canvas.spread(0.7, 2.6)
+        turn[:, 0] *= canvas.log_uniform(0.7, 2.6)
         turn[:, 2] = rng.uniform(0.1, 1.9, 2) * canvas.size
         paint, glass = canvas.paint(), canvas.paint() * rng.uniform(0.1, 0.6)
         dark, roof = np.full(3, rng.uniform(0.02, 0.15)), rng.uniform(0.4, 0.95)
@@ -88,8 +88,8 @@ def _vehicles(canvas: Canvas) -> Layer:
             outline = (corners @ turn[:, :2].T + turn[:, 2]).astype(np.int32)
             cv2.fillPoly(picture, [outline], [*(255 * np.clip(colour, 0, 1)).tolist(), 255])
     rgba = cv2.resize(picture, canvas.shape, interpolation=cv2.INTER_AREA) * np.float32(1 / 255)
-    light, alpha = cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), cv2.extractChannel(rgba, 3)
-    mirrored = canvas.photo(canvas.spread(0.2, 1)) * rgb(alpha)
+    light, alpha = Layer.of(rgba)
+    mirrored = canvas.photo(canvas.log_uniform(0.2, 1)) * rgb(alpha)
     return Layer(mix(light, mirrored, np.full_like(alpha, rng.uniform(0, 0.3))), alpha)
 
 

@@ -7,34 +7,28 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.utils.data import Dataset
 
 from figureground.background.change import FEATURES, FORMAT, STRIDE, describe
-from figureground.training.composites.canvas import Canvas
-from figureground.training.composites.library import Library
+from figureground.training.composites.batches import SeededBatches
 from figureground.training.export import export_graph
+from figureground.training.layers import soft_overlap
 from figureground.training.run import Recipe
 from figureground.training.sheets import write_sheet
 from figureground.training.subtraction.examples import make_example
 from figureground.training.subtraction.network import SmallUNet
 from figureground.vision.windows import Window
 
-# Sizes take turns so that the network cannot learn where the border is.
 _SIZES = (128, 96, 128, 192, 96, 160)
 _VALIDATION_BATCHES = 24
 
 
-class Batches(Dataset[tuple[Tensor, Tensor]]):
-    """Each step's features and truth, channels last, with the pixels of `count` of 128x128."""
-
-    def __init__(self, library: Library, seed: int, count: int) -> None:
-        self.library, self.seed, self.count = library, seed, count
+class Batches(SeededBatches[tuple[Tensor, Tensor]]):
+    """Each step's features and truth, with the pixels of `count` of 128x128."""
 
     def __getitem__(self, step: int) -> tuple[Tensor, Tensor]:
-        size = _SIZES[step % len(_SIZES)]
-        canvas = Canvas(self.library, size, 1, np.random.default_rng([self.seed, step]))
-        examples = [make_example(canvas) for _ in range(max(2, self.count * 128**2 // size**2))]
-        features = [describe(one.cues, Window(0, 0, size, size)) for one in examples]
+        canvas, count = self.canvas(step, _SIZES)
+        examples = [make_example(canvas) for _ in range(count)]
+        features = [describe(one.cues, Window(0, 0, *canvas.shape)) for one in examples]
         truth = np.array([one[1:] for one in examples]).clip(0, 1)
         return torch.from_numpy(np.stack(features)), torch.from_numpy(truth)
 
@@ -50,8 +44,7 @@ def _loss(network: SmallUNet, batch: tuple[Tensor, Tensor]) -> Tensor:
     truth = (3 * batch[1].to(logits.device) - 1).clamp(0, 1)
     entropy = functional.binary_cross_entropy_with_logits(logits, truth, reduction="none")
     # Each example's F-measure counts alike, or small figures would not be worth finding.
-    found = logits.sigmoid()
-    overlap = (2 * (found * truth).sum((2, 3)) + 30) / ((found + truth).sum((2, 3)) + 30)
+    overlap = soft_overlap(logits.sigmoid(), truth, 30)
     in_frame, in_plate = (3 * entropy.mean((2, 3)) + 0.5 * (1 - overlap)).mean(0)
     return in_frame + 0.5 * in_plate
 
