@@ -5,31 +5,28 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted
 
-from figureground._core.archive import read_archive, write_archive
+from figureground._core.archive import write_archive
 from figureground._core.errors import InputError, UsageError
 from figureground._core.threads import map_ahead, thread_budget
 from figureground._core.types import Floats, Mask, PathLike, Pixels
 from figureground.actions.extraction import extract_trajectories
 from figureground.actions.fisher import Vocabulary
-from figureground.actions.settings import Preset
+from figureground.actions.model import KIND, LEAST_TRAJECTORIES, VERSION, ActionModel
 from figureground.actions.trajectories import DESCRIPTORS, Trajectories
 
 Clips = Sequence[Trajectories | Iterable[Pixels]]
-Sums = list[NDArray[np.float64]]
 
-LEAST_TRAJECTORIES = 10  # fewer are noise, and would still be given a label
 _FEW_CLIPS = 300  # more have no need of mirror images, and would fill memory with them
-_KIND, _VERSION = "action model", 1
 _MOST_GAUSSIANS = 256
 _LEAST_ROWS, _ROWS_A_GAUSSIAN = 300, 1000  # that a Gaussian needs, and that are sampled for it
 
 
-class ActionClassifier(ClassifierMixin, BaseEstimator):
+class ActionClassifier(ActionModel, ClassifierMixin, BaseEstimator):
     """A scikit-learn classifier whose samples are clips: `Trajectories`, or sequences of frames.
 
     Parameters
@@ -43,17 +40,6 @@ class ActionClassifier(ClassifierMixin, BaseEstimator):
     random_state, threads
         The seed of sampling, and the cores to use; by default all.
     """
-
-    def __init__(
-        self,
-        components: int | None = None,
-        C: float = 100.0,
-        preset: Preset = "fast",
-        random_state: int = 0,
-        threads: int | None = None,
-    ) -> None:
-        self.components, self.C, self.preset = components, C, preset
-        self.random_state, self.threads = random_state, threads
 
     def fit(self, X: Clips, y: ArrayLike) -> Self:
         """Learn from clips and their labels."""
@@ -129,51 +115,13 @@ class ActionClassifier(ClassifierMixin, BaseEstimator):
         margins = self.transform(X) @ self.coef_.T + self.intercept_
         return self.classes_[margins.argmax(1)]
 
-    def sums(self, trajectories: Trajectories) -> Sums:
-        """Statistics that can be added up, descriptor by descriptor, over the parts of a clip."""
-        parts = [getattr(trajectories, name) for name in DESCRIPTORS]
-        if [part.shape[1] for part in parts] != [len(one.centre) for one in self.vocabularies_]:
-            raise UsageError(
-                "these trajectories have other settings than those that were trained on."
-            )
-        return [one.sums(part) for one, part in zip(self.vocabularies_, parts, strict=True)]
-
-    def margins(self, sums: Sums) -> np.ndarray:
-        """Each class's margin for added-up `sums`; above zero speaks for it."""
-        return self.coef_ @ self._vector(sums) + self.intercept_
-
     def save(self, path: PathLike) -> None:
         """Write the fitted model as one file, without pickle."""
         check_is_fitted(self)
         arrays = {"classes": self.classes_, "coef": self.coef_, "intercept": self.intercept_}
         for name, one in zip(DESCRIPTORS, self.vocabularies_, strict=True):
             arrays |= {f"{name}_{part}": value for part, value in one._asdict().items()}
-        write_archive(Path(path), _KIND, _VERSION, self.get_params() | {"threads": None}, arrays)
-
-    @classmethod
-    def load(cls, path: PathLike) -> Self:
-        """Read what `save` wrote."""
-        settings, arrays = read_archive(Path(path), _KIND, _VERSION)
-        try:
-            model = cls(**settings)
-            model.classes_, model.coef_, model.intercept_ = (
-                arrays[key] for key in ("classes", "coef", "intercept")
-            )
-            model.vocabularies_ = [
-                Vocabulary(*(arrays[f"{name}_{part}"] for part in Vocabulary._fields))
-                for name in DESCRIPTORS
-            ]
-            model.margins([one.sums(one.centre[None]) for one in model.vocabularies_]).reshape(
-                len(model.classes_)
-            )
-        except (KeyError, TypeError, ValueError, IndexError) as error:
-            raise InputError(f"{path}: is damaged; train it again.") from error
-        return model
-
-    def _vector(self, sums: Sums) -> Floats:
-        return np.concatenate(
-            [one.fisher_vector(part) for one, part in zip(self.vocabularies_, sums, strict=True)]
-        )
+        write_archive(Path(path), KIND, VERSION, self.get_params() | {"threads": None}, arrays)
 
     def _extracted(self, clip: Any) -> Trajectories:
         if not isinstance(clip, Trajectories):

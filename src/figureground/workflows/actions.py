@@ -15,7 +15,7 @@ from figureground._core.files import remove_drafts, staged
 from figureground._core.threads import opencv_threads, thread_budget
 from figureground._core.types import PathLike
 from figureground.actions import Settings
-from figureground.actions.classifier import LEAST_TRAJECTORIES, ActionClassifier, Sums
+from figureground.actions.model import LEAST_TRAJECTORIES, ActionModel, Sums
 from figureground.actions.settings import Preset
 from figureground.batch.attempts import Attempt
 from figureground.batch.runner import Runner, Standing
@@ -25,7 +25,7 @@ from figureground.workflows.clip_store import endings_of, extract_all, too_few
 from figureground.workflows.labelled import Labelled, read_labelled
 from figureground.workflows.targets import Target
 
-_load_model = cached_by_file(ActionClassifier.load)
+_load_model = cached_by_file(ActionModel.load)
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,8 @@ def train_actions(
     was stopped goes on from there. `jobs`, `cluster` and `threads` are as for
     `figureground.run_batch`; only the extraction is spread.
     """
+    from figureground.actions.classifier import ActionClassifier  # predicting spares its import
+
     source, runner = Path(clips), Runner(jobs, threads, cluster)
     listed = read_labelled(source)
     listed = [clip for clip in listed if clip.split in ("train", "training")] or listed
@@ -119,7 +121,7 @@ def predict_each(
 
 
 def predict_actions(
-    model: PathLike | ActionClassifier,
+    model: PathLike | ActionModel,
     source: PathLike,
     *,
     window: float | None = None,
@@ -129,7 +131,7 @@ def predict_actions(
     """One prediction for the whole clip, or one for every `window` seconds of it."""
     if window is not None and not 0.1 <= window < 1e9:
         raise UsageError(f"--window must be 0.1 seconds or more, not {window}.")
-    known = model if isinstance(model, ActionClassifier) else _load_model(Path(model))
+    known = model if isinstance(model, ActionModel) else _load_model(Path(model))
     clip, settings = open_clip(source, fps=fps), Settings(known.preset)
     predictions: list[Prediction] = []
     gathering: dict[int, tuple[int, Sums]] = {}

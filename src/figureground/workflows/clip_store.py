@@ -15,8 +15,8 @@ from figureground._core.errors import InputError
 from figureground._core.files import staged
 from figureground._core.threads import opencv_threads
 from figureground.actions import Settings, Trajectories, stream_trajectories
-from figureground.actions.classifier import LEAST_TRAJECTORIES
 from figureground.actions.extraction import Ending, why_none
+from figureground.actions.model import LEAST_TRAJECTORIES
 from figureground.batch.fingerprints import digest
 from figureground.batch.ledger import Ledger, Recipe
 from figureground.batch.runner import Runner
