@@ -3,6 +3,7 @@
 Each file-to-file job is one call from here; the subpackages work on arrays.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -30,6 +31,9 @@ if TYPE_CHECKING:
     from figureground.workflows.score_masks import score_masks
     from figureground.workflows.skin import skin
     from figureground.workflows.subtract import subtract
+
+# Unless told so before it loads, ONNX Runtime reports to its maker on every model that it runs.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __version__ = "0.1.0"
 __all__ = [

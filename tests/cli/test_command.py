@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shlex
 import shutil
@@ -34,6 +35,15 @@ def test_help_loads_nothing_heavy():
     done = subprocess.run(line, capture_output=True, text=True, check=True)
     assert "--plate" in done.stdout
     assert not re.search(r"\| +(numpy|numba|cv2|av|onnxruntime|torch|PIL)$", done.stderr, re.M)
+
+
+def test_no_telemetry_is_kept_for_sending(take):
+    (home := take.with_name("home")).mkdir()
+    # ONNX Runtime holds its telemetry back by itself where it sees the variables of a CI.
+    plain = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+    line = "people", "take_back.png", "-o", "mask.png"
+    run(take.parent, *line, env=plain | {"HOME": str(home)}, check=True)
+    assert [path for path in home.rglob("*") if "onnxruntime" in path.name.lower()] == []
 
 
 def test_the_readme_s_command_mattes_the_example(tmp_path):
