@@ -189,3 +189,52 @@ def test_every_job_resumes(job, options, take):
     shutil.copy("take_back.png", "other_back.png")
     for status in "done", "skipped":
         assert statuses(run_batch(job, inputs, "out", resume=True, **options)) == [status] * 2
+
+
+@pytest.mark.parametrize("other", ["clip", "job", "edit", "nothing"])
+def test_resuming_keeps_a_copy_of_what_is_more_than_outdated(other, caplog):
+    film("ann/1.mp4"), film("bo/1.mp4", seed=1)
+    first = run_batch("people", "ann", "out") if other == "job" else subtract("ann")
+    if other == "edit":
+        first[0].output.write_text("retouched")
+    old = first[0].output.read_bytes()
+    assert statuses(subtract("bo" if other == "clip" else "ann", resume=True, end=0.3)) == ["done"]
+    assert len(list(open_clip("out/1.mkv"))) == 3
+    copies = list(Path("out").rglob("*.old"))
+    assert [copy.read_bytes() for copy in copies] == [old] * (other != "nothing")
+    assert all(str(copy) in caplog.text for copy in copies)
+
+
+def test_a_run_that_makes_nothing_changes_nothing():
+    inputs = [film("a.mp4"), film("b.mp4")]
+    subtract(inputs, events="events.csv")
+    table = Path("events.csv").read_text()
+    assert statuses(subtract(inputs, events="events.csv", resume=True, start=99)) == ["failed"] * 2
+    assert statuses(subtract(inputs, events="other.csv")) == ["failed"] * 2
+    assert Path("events.csv").read_text() == table
+    again = subtract(inputs, events="events.csv", resume=True, format="mkv", fps=np.float32(25))
+    assert statuses(again) == ["skipped"] * 2
+    Path("out/c.mkv").write_text("precious")
+    subtract(film("c.mp4"), "out/", overwrite=True, start=99)
+    assert "pass --overwrite" in subtract("c.mp4", "out/", resume=True)[0].error
+
+
+@pytest.mark.parametrize("place", ["corpus", "corpus/ann", "corpus/new"])
+def test_results_and_stills_in_an_archive_are_not_taken_for_clips(place, scene):
+    clips = [film("corpus/ann/1.mp4"), film("corpus/bo/1.mp4")]
+    film("corpus/ann/1_back.mp4")
+    for name in "a", "b", "c", "ann/a", "ann/b":
+        write_image(f"corpus/{name}.jpg", scene.room)
+    subtract("corpus", "corpus/earlier", format="png")
+    for _ in range(2):
+        assert [one.input for one in subtract("corpus", place, resume=True)] == clips
+
+
+def test_a_looping_link_fails_alone_and_cut_takes_a_folder_s_photos(scene):
+    film("corpus/a.mp4")
+    Path("corpus/loop.mp4").symlink_to("loop.mp4")
+    assert statuses(subtract("corpus")) == ["done", "failed"]
+    for name in "ab":
+        write_image(f"photos/{name}.jpg", scene.frame())
+    outcomes = run_batch("cut", "photos", "cut", box=(80, 10, 80, 180))
+    assert [one.output for one in outcomes] == [Path("cut/a.png"), Path("cut/b.png")]

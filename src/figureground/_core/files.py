@@ -11,6 +11,11 @@ from pathlib import Path
 from figureground._core.errors import OutputError
 
 
+def real(path: Path) -> Path:
+    """The path with its links followed. Unlike `Path.resolve`, a loop of them is no error."""
+    return Path(os.path.realpath(path))
+
+
 @contextmanager
 def staged(target: Path, *, private: bool = False) -> Iterator[Path]:
     """Yield a hidden path beside `target`, and rename it into place if the block succeeds.

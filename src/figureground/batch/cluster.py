@@ -14,6 +14,18 @@ _log = logging.getLogger(__name__)
 
 
 @contextmanager
+def _muted(logger: str) -> Iterator[None]:
+    """Dask logs pages of tracebacks for a lost scheduler, which each file's error already names."""
+    log = logging.getLogger(logger)
+    before = log.level
+    log.setLevel(logging.CRITICAL + 1)
+    try:
+        yield
+    finally:
+        log.setLevel(before)
+
+
+@contextmanager
 def dask_executor(address: str) -> Iterator[Executor]:
     """An executor on the scheduler at `address`, such as tcp://head:8786."""
     require_extra("cluster", "--cluster")
@@ -28,7 +40,7 @@ def dask_executor(address: str) -> Iterator[Executor]:
             f"{address}: no Dask scheduler answers there; start `dask scheduler`, and pass the "
             "address that it prints."
         ) from error
-    with client:
+    with _muted("distributed"), client:
         if not client.nthreads():
             _log.warning("%s: has no workers yet; waiting for `dask worker` to join.", address)
         # Pure calls that look alike would be merged, even with those of an earlier batch.

@@ -1,24 +1,31 @@
 """Records of what each result was made from, by which a batch resumes."""
 
 import json
+import logging
 import os
 import secrets
+import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from figureground._core.files import remove_drafts, staged
+from figureground._core.caching import stamp_of
+from figureground._core.errors import OutputError
+from figureground._core.files import real, remove_drafts, staged
 from figureground.batch.fingerprints import Fingerprint, digest
 
 FOLDER = ".figureground"
 _VERSION = 1
 
+_log = logging.getLogger(__name__)
+
 
 class Recipe(NamedTuple):
-    """The results of one task, the files that it reads by their roles, and its settings as JSON."""
+    """A task's job and results, the files that it reads by their roles, and its JSON settings."""
 
+    job: str
     results: Sequence[Path]
     reads: Mapping[str, Path]
     settings: str
@@ -49,6 +56,7 @@ class Ledger:
                 known = [(record["reads"][role], path) for role, path in recipe.reads.items()]
                 if not (
                     record["version"] == _VERSION
+                    and record["job"] == recipe.job
                     and record["settings"] == json.loads(recipe.settings)
                     and len(record["reads"]) == len(known)
                     and all(Fingerprint(*one).fits(path) for one, path in known)
@@ -60,37 +68,66 @@ class Ledger:
             return None
 
     @contextmanager
-    def making(self, recipe: Recipe) -> Iterator[dict[str, Any]]:
-        """Claim the results, yield a place for notes, and record both if the block succeeds."""
+    def making(self, recipe: Recipe, *, overwrite: bool = True) -> Iterator[dict[str, Any]]:
+        """Claim the results, yield a place for notes, and record both if the block succeeds.
+
+        Without `overwrite`, a copy is kept of any result that is more than an outdated one.
+        """
         reads = {role: Fingerprint.of(path) for role, path in recipe.reads.items()}
+        source = recipe.reads.get("source")
+        maker = {"job": recipe.job, "source": source and digest(self._name(source))}
         notes: dict[str, Any] = {}
-        try:
+        with ExitStack() as claims:
             for result in recipe.results:
-                if self.owns(result) and "result" not in self._read(result):
-                    remove_drafts(result)
-                    remove_drafts(self._place(result))
-                self._write(result, {})
+                keep = not overwrite and _is_anothers(self._read(result), result, maker, reads)
+                claims.enter_context(self._claim(result, maker, keep))
             yield notes
-        except BaseException:
-            for result in recipe.results:
-                if not os.access(result, os.F_OK):
-                    with suppress(OSError):
-                        self._place(result).unlink()
-            raise
-        made = {"settings": json.loads(recipe.settings), "reads": reads, "notes": notes}
+        made = {**maker, "settings": json.loads(recipe.settings), "reads": reads, "notes": notes}
         for result in recipe.results:
-            self._write(result, {**made, "result": Fingerprint.of(result)})
+            self._write(result, {**made, "run": self.run, "result": Fingerprint.of(result)})
+
+    @contextmanager
+    def _claim(self, result: Path, maker: dict[str, Any], keep: bool) -> Iterator[None]:
+        """A failure that leaves the result as it was leaves its record so too."""
+        earlier, before, copy = self._read(result), _stamp(result), None
+        if earlier.get("unfinished"):
+            remove_drafts(result)
+            remove_drafts(self._place(result))
+        if keep and before:
+            copy = self._place(result).with_suffix(f".{self.run}") / f"{result.name}.old"
+            copy.parent.mkdir(exist_ok=True)
+            (shutil.copytree if result.is_dir() else shutil.copy)(result, copy)
+        self._write(result, earlier | {"run": self.run, "unfinished": maker})
+        try:
+            yield
+        except BaseException:
+            if _stamp(result) == before:
+                if copy:
+                    shutil.rmtree(copy.parent)
+                    copy = None
+                with suppress(OSError, OutputError):
+                    self._write(result, earlier) if earlier else self._place(result).unlink()
+            raise
+        finally:
+            if copy:
+                _log.warning(
+                    "%s: was changed, or made by another job or input; a copy is at %s.",
+                    result,
+                    copy,
+                )
 
     def tidy(self) -> None:
         """Leave no folder behind if nothing was made. No task may be running."""
         with suppress(OSError):
             (self.home / FOLDER).rmdir()
 
+    def _name(self, path: Path) -> str:
+        """A relative name stays true when the folders are moved together."""
+        path, home = real(path.parent) / path.name, real(self.home)
+        return Path(os.path.relpath(path, home) if path.anchor == home.anchor else path).as_posix()
+
     def _place(self, result: Path) -> Path:
-        path, home = result.parent.resolve() / result.name, self.home.resolve()
-        # A relative name stays true when the folder is moved.
-        name = os.path.relpath(path, home) if path.anchor == home.anchor else str(path)
-        return self.home / FOLDER / f"{digest(Path(name).as_posix())}.record"
+        return self.home / FOLDER / f"{digest(self._name(result))}.record"
 
     def _read(self, result: Path) -> dict[str, Any]:
         try:
@@ -100,4 +137,20 @@ class Ledger:
 
     def _write(self, result: Path, record: dict[str, Any]) -> None:
         with staged(self._place(result)) as draft:
-            draft.write_text(json.dumps({"version": _VERSION, "run": self.run, **record}))
+            draft.write_text(json.dumps({**record, "version": _VERSION}))
+
+
+def _stamp(path: Path) -> tuple[int, int, int] | None:
+    return stamp_of(path) if os.access(path, os.F_OK) else None
+
+
+def _is_anothers(
+    record: dict[str, Any], result: Path, maker: dict[str, Any], reads: dict[str, Fingerprint]
+) -> bool:
+    """Whether `result` is someone's own edit, or stems from another job or another clip."""
+    if "result" not in record or not Fingerprint(*record["result"]).fits(result):
+        return record.get("unfinished") != maker
+    same_clip = record.get("source") == maker["source"] or (
+        "source" in reads and reads["source"].content in record["reads"].get("source", [])
+    )
+    return not (same_clip and record.get("job") == maker["job"])

@@ -173,15 +173,18 @@ def _retrying(
                     _log.warning("%s: its worker died (%s); trying again.", name, error)
                     waiting.appendleft(number)
                     continue
-                tried = Attempt(
-                    None,
-                    f"{name}: its worker died or was lost ({error or type(error).__name__}); "
-                    "if memory ran out, use fewer jobs.",
-                )
+                tried = Attempt(None, f"{name}: {_loss(error)}")
             yield number, replace(tried, tries=tries[number])
     finally:
         for future in running:
             future.cancel()
+
+
+def _loss(error: Exception) -> str:
+    cause = str(error).partition("\n")[0] or type(error).__name__
+    if isinstance(error, BrokenExecutor):
+        return f"its worker died ({cause}); if memory ran out, use fewer jobs."
+    return f"the cluster gave it up or was lost ({cause}); check its logs, and resume."
 
 
 class _Tally:

@@ -69,8 +69,11 @@ def main() -> None:
     log = logging.getLogger("figureground")
     log.addHandler(Notices())
     log.setLevel(logging.INFO)
-    for number in signal.SIGINT, signal.SIGTERM:
-        signal.signal(number, _interrupt)
+    for name in "SIGINT", "SIGTERM", "SIGHUP":
+        # Windows has no hang-up, and nohup has told us to ignore it.
+        number = getattr(signal, name, None)
+        if number and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):
+            signal.signal(number, _interrupt)
     try:
         sys.exit(app(prog_name="figureground", standalone_mode=False))
     except _Interrupted as stop:

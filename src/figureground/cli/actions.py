@@ -118,7 +118,7 @@ def train(
             threads=threads,
             progress=progress,
         )
-    rest = f"; {len(done.left_out)} were left out" if done.left_out else ""
+    rest = f"; {len(done.left_out)} left out" if done.left_out else ""
     say(f"Wrote {done.output} ({len(done.classes)} classes from {done.clips} clips{rest})")
     raise Exit(bool(done.left_out))
 

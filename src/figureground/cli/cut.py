@@ -19,7 +19,7 @@ from figureground.cli.options import (
 
 
 def cut(
-    inputs: Annotated[list[Path], Argument(metavar="IMAGE...", help="Photos.")],
+    inputs: Annotated[list[Path], Argument(metavar="IMAGE...", help="Photos, or folders of them.")],
     output: Annotated[
         str,
         Option("--output", "-o", metavar="OUT", help="A .png, a .jpg, or a folder ending in /."),

@@ -46,6 +46,8 @@ def read_image(path: PathLike, *, alpha: bool = False) -> Pixels:
     """
     path = Path(path)
     check_readable(path)
+    if path.is_dir():
+        raise InputError(f"{path}: is a folder; name a picture.")
     try:
         with Image.open(path, formats=_FORMATS) as image:
             check_size(path, *image.size)

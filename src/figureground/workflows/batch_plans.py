@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from figureground._core.errors import FiguregroundError, UsageError
+from figureground._core.files import real
 from figureground.batch.fingerprints import digest
 from figureground.batch.ledger import FOLDER
 from figureground.media.formats import SUFFIXES
-from figureground.media.images import JPEG_SUFFIXES
+from figureground.media.images import JPEG_SUFFIXES, list_images
 from figureground.workflows.archives import clips_under
 from figureground.workflows.jobs import Files, Job
 from figureground.workflows.tables import TABLE_SUFFIXES
@@ -46,7 +47,7 @@ class Plan:
 def plan_batch(job: Job, inputs: Sequence[Path], options: dict[str, Any]) -> Plan:
     """A plan in which no result replaces another, or an input."""
     places = {role: os.fspath(options[role]) for role in job.places if options[role] is not None}
-    subfolders = _sources(inputs, [Path(place) for place in places.values()])
+    subfolders = _sources(job, inputs, Path(places["output"]))
     if len(inputs) == 1 and list(subfolders) == list(inputs):
         folder = Path(places["output"]) if names_folder(places["output"]) else None
         return Plan([_entry(job, inputs[0], options)], folder, None)
@@ -92,11 +93,12 @@ def _entry(job: Job, source: Path, options: dict[str, Any]) -> Entry:
         return Entry(source, options, Files({}), f"{source}: {error}.")
 
 
-def _sources(inputs: Sequence[Path], results: list[Path]) -> dict[Path, Path]:
+def _sources(job: Job, inputs: Sequence[Path], output: Path) -> dict[Path, Path]:
     """Each clip once, with its subfolder in the archive that it was found in."""
     found: dict[Path, tuple[Path, Path]] = {}
     for given in inputs:
-        for clip in clips_under(given, results):
+        photos = list_images(given) if job.takes_photos and given.is_dir() else []
+        for clip in photos or ([given] if job.takes_photos else clips_under(given, output)):
             below = Path() if clip == given else clip.parent.relative_to(given)
             found.setdefault(_absolute(clip), (clip, below))
     return dict(found.values())
@@ -104,13 +106,13 @@ def _sources(inputs: Sequence[Path], results: list[Path]) -> dict[Path, Path]:
 
 def _absolute(path: Path) -> Path:
     """One name for all spellings of a path. A link keeps its own name, as its result will."""
-    return path.resolve() if path.name in ("", "..") else path.parent.resolve() / path.name
+    return real(path) if path.name in ("", "..") else real(path.parent) / path.name
 
 
 def _without_companions(entries: list[Entry]) -> list[Entry]:
     used = {one.files.reads.get(role) for one in entries for role in _COMPANIONS}
-    companions = {path.resolve() for path in used if path}
-    return [one for one in entries if one.source.resolve() not in companions] or entries[:1]
+    companions = {real(path) for path in used if path}
+    return [one for one in entries if real(one.source) not in companions] or entries[:1]
 
 
 def _clashing(entries: list[Entry]) -> list[Entry]:
@@ -157,10 +159,10 @@ def _below_common(folders: list[Path]) -> list[Path]:
 
 def _spare_inputs(entries: list[Entry]) -> None:
     used = {path for one in entries for path in (one.source, *one.files.reads.values())}
-    inputs = {path.resolve(): path for path in used}
+    inputs = {real(path): path for path in used}
     for one in entries:
         for target in one.files.results.values():
-            if other := inputs.get(target.path.resolve()):
+            if other := inputs.get(real(target.path)):
                 raise UsageError(
                     f"{target.path}: would overwrite the input {other}; choose another folder."
                 )

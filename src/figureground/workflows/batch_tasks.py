@@ -9,6 +9,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from figureground._core.errors import UsageError
 from figureground._core.types import Progress
 from figureground.batch.ledger import Ledger, Recipe
@@ -40,7 +42,7 @@ def keywords_for(job: Job, **options: Any) -> dict[str, Any]:
     inspect.signature(job.run).bind("source", **options)
     for name, value in options.items():
         try:
-            json.dumps(value, default=os.fspath)
+            json.dumps(value, default=_plain)
         except TypeError as error:
             raise UsageError(
                 f"in a batch, {name} must be a path or a plain value, not a {type(value).__name__}."
@@ -48,6 +50,10 @@ def keywords_for(job: Job, **options: Any) -> dict[str, Any]:
     return {
         name: one for name, one in (_defaults(job) | options).items() if name not in _NOT_SETTINGS
     }
+
+
+def _plain(value: Any) -> object:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else os.fspath(value)
 
 
 def is_ours(ledger: Ledger | None, path: Path, resume: bool) -> bool:
@@ -62,11 +68,11 @@ def recipe_of(job: str, entry: Entry) -> Recipe:
     settings = {
         name: value
         for name, value in entry.options.items()
-        if name not in files.reads | files.results
+        if name not in (*files.reads, *files.results, "format")  # that shows in the result's name
         and (name not in defaults or value != defaults[name])
     }
     results = [target.path for target in files.results.values()]
-    return Recipe(results, files.reads, json.dumps({"job": job, **settings}, default=os.fspath))
+    return Recipe(job, results, files.reads, json.dumps(settings, default=_plain))
 
 
 def located(entry: Entry, runner: Runner) -> Entry:
@@ -109,6 +115,6 @@ def make(
                 f"{path}: already exists; pass --resume, or --overwrite to replace it."
             )
     entry.files.check(lambda path: overwrite or ledger.owns(path))
-    with ledger.making(recipe) as notes:
+    with ledger.making(recipe, overwrite=overwrite) as notes:
         notes.update(frames=run(overwrite=True).frames, seconds=time.perf_counter() - began)
     return notes["frames"]

@@ -1,24 +1,21 @@
 """One job on many inputs: side by side, past bad files, and on from where it stopped."""
 
-import json
 import time
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from figureground._core.checks import as_paths
 from figureground._core.errors import UsageError
-from figureground._core.files import staged
 from figureground._core.types import PathLike
 from figureground.batch.attempts import Task
 from figureground.batch.ledger import Ledger, Recipe
 from figureground.batch.runner import Runner, Standing, in_order
 from figureground.workflows.batch_plans import Entry, Plan, plan_batch
+from figureground.workflows.batch_reports import Outcome, reporting
 from figureground.workflows.batch_tasks import (
     is_ours,
     job_named,
@@ -27,29 +24,9 @@ from figureground.workflows.batch_tasks import (
     make,
     recipe_of,
 )
-from figureground.workflows.jobs import Files, Job
+from figureground.workflows.jobs import Files
 from figureground.workflows.tables import join_tables
 from figureground.workflows.targets import Target
-
-Status = Literal["done", "skipped", "failed", "not run"]
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What became of one input. A skipped one has the frames and seconds of when it was done."""
-
-    input: Path
-    status: Status
-    output: Path | None = None
-    frames: int = 0
-    seconds: float = 0
-    tries: int = 0
-    error: str | None = None
-
-    def as_json(self) -> dict[str, object]:
-        """Plain values, without those that are None."""
-        known = {name: value for name, value in vars(self).items() if value is not None}
-        return {name: str(one) if isinstance(one, Path) else one for name, one in known.items()}
 
 
 def run_batch(
@@ -109,8 +86,6 @@ def run_batch(
             elif resume and ledger and (notes := ledger.find(recipe_of(job, entry))):
                 outcomes[number] = Outcome(entry.source, "skipped", _output(entry), **notes)
             else:
-                for part in _table_parts(spec, plan, [entry]).values():
-                    part.unlink(missing_ok=True)  # or a failure would bring back its old rows
                 moved = ledger and Ledger(runner.locate(ledger.home), ledger.run)
                 call = partial(make, job, located(entry, runner), moved, resume, overwrite)
                 tasks[number] = Task(str(entry.source), call)
@@ -135,17 +110,18 @@ def run_batch(
     with ExitStack() as stack:
         if ledger:
             stack.callback(ledger.tidy)
-            shared = [target.path for target in summaries.values() if target]
-            stack.enter_context(ledger.making(Recipe(shared, {}, "{}")))
-        if target := summaries["report"]:
-            write_report = partial(_write_report, target.path, job, outcomes, began)
-            write_report()  # an unwritable place fails now, before the work
-            stack.callback(write_report)
+            for kind, target in summaries.items():
+                if target:
+                    recipe = Recipe(f"{job} {kind}", [target.path], {}, "{}")
+                    stack.enter_context(ledger.making(recipe, overwrite=overwrite))
+        update_report = stack.enter_context(reporting(summaries["report"], job, outcomes, began))
         for outcome in in_order(settled()):
             on_outcome(outcome)
-        if plan.shared_table and spec.table:
-            parts = _table_parts(spec, plan, plan.entries).items()
-            join_tables(plan.shared_table, spec.table.columns, parts)
+            update_report()
+        if ledger and spec.table and plan.shared_table:
+            parts = _table_parts(spec.table.role, plan, outcomes, ledger)
+            if parts:  # where all failed, the last table is still the best
+                join_tables(plan.shared_table, spec.table.columns, parts)
     return outcomes
 
 
@@ -162,11 +138,16 @@ def _output(entry: Entry) -> Path:
     return target.path if target else Path(entry.options["output"])
 
 
-def _table_parts(job: Job, plan: Plan, entries: list[Entry]) -> dict[Path, Path]:
-    """By input, the hidden tables that exist of those that make up the shared one."""
-    role = job.table.role if job.table and plan.shared_table else ""
-    parts = {one.source: one.files.results.get(role) for one in entries}
-    return {source: part.path for source, part in parts.items() if part and part.path.exists()}
+def _table_parts(
+    role: str, plan: Plan, outcomes: list[Outcome], ledger: Ledger
+) -> list[tuple[Path, Path]]:
+    """Each input with its hidden table. Footage that ends early fails, but still has one."""
+    return [
+        (entry.source, part.path)
+        for entry, outcome in zip(plan.entries, outcomes, strict=True)
+        if (part := entry.files.results.get(role))
+        and (not outcome.error or (ledger.owns(part.path, this_run=True) and part.path.exists()))
+    ]
 
 
 def _check_summaries(
@@ -182,15 +163,3 @@ def _check_summaries(
             target.key == one.key for entry in plan.entries for one in entry.files.results.values()
         ):
             raise UsageError(f"{target.path}: is named for two results; rename one.")
-
-
-def _write_report(path: Path, job: str, outcomes: list[Outcome], began: float) -> None:
-    report = {
-        "version": 1,
-        "job": job,
-        "seconds": time.perf_counter() - began,
-        "counts": Counter(outcome.status for outcome in outcomes),
-        "files": [outcome.as_json() for outcome in outcomes],
-    }
-    with staged(path) as draft:
-        draft.write_text(json.dumps(report, indent=1) + "\n")

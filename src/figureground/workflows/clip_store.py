@@ -83,7 +83,7 @@ def extract_all(
     ledger, found, recipes = Ledger(folder), dict[Path, Trajectories](), {}
     for path in dict.fromkeys(clip.path for clip in clips):
         file = folder / f"{digest(str(path.absolute()))}.npz"
-        recipe = Recipe([file], {"source": path}, json.dumps(vars(settings)))
+        recipe = Recipe("trajectories", [file], {"source": path}, json.dumps(vars(settings)))
         if notes := ledger.find(recipe):
             found[path] = _Stored(file, notes["count"])
         else:

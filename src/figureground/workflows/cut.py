@@ -138,4 +138,4 @@ def _files(
     return Files({"output": target}, source=source, strokes=others["strokes"], background=behind)
 
 
-JOB = Job(cut, _files)
+JOB = Job(cut, _files, takes_photos=True)

@@ -72,7 +72,7 @@ def enroll(
             clip for path in paths for one in read_labelled(path) for clip in _energy_images(one)
         ]
     else:
-        clips = [Labelled(path, name) for path in paths]
+        clips = [Labelled(path, name) for path in all_clips(paths)]
     for clip in clips:
         check_name(clip.label)
     if Path(gallery).exists():

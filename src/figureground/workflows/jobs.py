@@ -51,3 +51,4 @@ class Job:
     places: tuple[str, ...] = ("output",)
     table: Table | None = None
     for_one: tuple[str, ...] = ()
+    takes_photos: bool = False  # a folder then stands for its photos, and is no clip

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from figureground._core.errors import OutputError, UsageError
-from figureground._core.files import staged
+from figureground._core.files import real, staged
 from figureground._core.types import PathLike
 from figureground.media import Clip, Frame, is_image
 from figureground.media.formats import SUFFIXES
@@ -86,7 +86,7 @@ class Target:
     @cached_property
     def key(self) -> str:
         """The same for all names of one place; most laptops' disks ignore letter case."""
-        return str(self.path.resolve()).casefold()
+        return str(real(self.path)).casefold()
 
     def check(self, inputs: Iterable[Path], overwrite: bool) -> None:
         """Refuse to touch an input, or to replace anything else without `overwrite`."""
