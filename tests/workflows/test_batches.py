@@ -238,3 +238,9 @@ def test_a_looping_link_fails_alone_and_cut_takes_a_folder_s_photos(scene):
         write_image(f"photos/{name}.jpg", scene.frame())
     outcomes = run_batch("cut", "photos", "cut", box=(80, 10, 80, 180))
     assert [one.output for one in outcomes] == [Path("cut/a.png"), Path("cut/b.png")]
+
+
+def test_a_name_that_only_ends_like_a_plate_s_is_a_clip():
+    clips = [film(f"corpus/{name}.mp4") for name in ("a_img", "come_back", "lean_back/1")]
+    film("corpus/A_back.mp4")
+    assert [one.input for one in subtract("corpus")] == clips

@@ -40,8 +40,9 @@ def _search(folder: Path, seen: set[Path], ledgers: Sequence[Ledger]) -> list[Pa
         ledgers = [*ledgers, Ledger(folder)]
     seen.add(real(folder))
     clips, pictures = [], []
+    plates = {one.stem.casefold().removesuffix("_img") + PLATE_ENDING for one in entries}
     for entry in entries:
-        if entry.stem.casefold().endswith(PLATE_ENDING):
+        if entry.stem.casefold() in plates:  # "come_back" is a clip unless "come" lies beside it
             continue
         if is_image(entry):
             pictures.append(entry)
