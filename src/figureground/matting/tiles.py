@@ -169,10 +169,7 @@ def _slot(y: int, x: int) -> int:
 
 @kernel
 def _enlarge(planes: Floats, ratio: int, top: int, left: int, rows: Floats, out: Floats) -> None:
-    """Bilinear samples of each low-resolution plane over one tile; `rows` is scratch space.
-
-    Indices are unsigned and loops of fixed length, so that each becomes a few vector operations.
-    """
+    """Bilinear samples of each low-resolution plane over one tile; `rows` is scratch space."""
     count, height, width = planes.shape
     real, index = np.float32, np.uint32
     first = int(min(max((top + 0.5) / ratio - 0.5, 0), height - 1))
