@@ -1,4 +1,5 @@
 import os
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -42,3 +43,23 @@ def walker():
     examples = Path(__file__).parents[1] / "examples"
     frames = open_clip(examples / "walk.mp4").timed(2, 2.01)
     return next(frames).pixels, read_image(examples / "plate.jpg")
+
+
+@pytest.fixture(scope="session")
+def material():
+    """The public data sets that the benchmarks use, which are no part of the project."""
+    folder = Path(__file__).parents[2] / "shared/data"
+    if not folder.is_dir():
+        pytest.skip("the real footage is not beside the checkout")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def real_frame(material):
+    """A frame of a real clip, and its mask: 255 a subject, 0 background, 128 either."""
+
+    def read(name, number):
+        frame = next(islice(open_clip(material / f"real/{name}.mp4"), number, None))
+        return frame, read_image(material / f"real/{name}_{number:03}.png")[..., 0]
+
+    return read

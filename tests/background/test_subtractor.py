@@ -94,3 +94,10 @@ def test_large_frames_get_masks_at_their_own_size():
 def test_a_frame_of_another_size_is_refused(scene):
     with pytest.raises(UsageError, match="is 100x192 but those before it were 256x192"):
         Subtractor(scene.room).update(scene.room[:, :100])
+
+
+def test_a_cut_starts_afresh_and_black_frames_spoil_nothing(scene):
+    subtractor = Subtractor(scene.room)
+    assert not any(subtractor.update(0 * scene.room).any() for _ in range(20))
+    assert iou(subtractor.update(scene.frame()), scene.alpha()) > 0.9
+    assert not any(subtractor.update(Scene(seed=1).room).any() for _ in range(3))

@@ -1,5 +1,3 @@
-from typing import NamedTuple
-
 import cv2
 import numpy as np
 import pytest
@@ -113,28 +111,3 @@ def test_merging_a_shaky_clip_leaves_a_sharp_plate_without_passers_by(scene):
     frames = [moved(scene.room, 2 * index - 4, 0) for index in range(5)]
     frames[2] = scene.frame()
     assert difference(merge_plate(frames), scene.room) < 0.5
-
-
-@pytest.mark.parametrize("covered", [256, 240])
-def test_someone_who_has_left_leaves_no_trace_in_the_person_cue(model, scene, covered):
-    class Segmenter:
-        calls = 0
-
-        def probability(self, small):
-            self.calls += 1
-            return np.maximum(scene.alpha(0), np.arange(256) > 253, dtype=np.float32)
-
-    plate = Plate(scene.room, np.tile(np.arange(256) >= covered, (192, 1)))
-    matter = Matter(plate, model=model, people=(segmenter := Segmenter()))
-    for index in range(6):
-        matter.matte(scene.frame(index))
-    assert not matter.cues()[7, :, :80].any()
-    assert segmenter.calls == 1
-
-
-class Plate(NamedTuple):
-    image: np.ndarray
-    unseen: np.ndarray
-
-    def __array__(self, dtype=None, copy=None):
-        return self.image

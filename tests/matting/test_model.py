@@ -3,6 +3,7 @@ import pytest
 
 from figureground import InputError, UsageError
 from figureground._core.archive import write_archive
+from figureground._core.sessions import open_session
 from figureground.matting import Matter, MattingModel
 from figureground.matting.model import FORMAT, SHIPPED_MODEL
 
@@ -11,8 +12,8 @@ BAD_MODELS = {
     "is damaged": lambda path: path.write_bytes(SHIPPED_MODEL.read_bytes()[:9999]),
     "not a figureground": lambda path: np.savez(path, header=np.array([print], object)),
     "holds a gallery": lambda path: write_archive(path, "gallery", 1, {}, {}),
-    "newer": lambda path: write_archive(path, "matting model", 2, {}, {}),
-    "do not load": lambda path: FORMAT.save(path, [b"junk"] * 3, {}),
+    "newer": lambda path: write_archive(path, "matting model", 3, {}, {}),
+    "do not load": lambda path: FORMAT.save(path, [b"junk"] * 4, {}),
 }
 
 
@@ -43,3 +44,14 @@ def test_a_model_without_8_bit_refiners_opens_and_agrees_with_them(tmp_path, wal
     )
     edge = (exact > 0) & (exact < 1)
     assert 0 < np.abs(quick - exact)[edge].mean() < 0.01
+
+
+def test_a_model_of_version_1_uses_its_one_coarse_network_with_no_plate_too(tmp_path):
+    with np.load(SHIPPED_MODEL) as archive:
+        graphs = {name: archive[name] for name in ("coarse", "refiner", "bare_refiner")}
+    write_archive(tmp_path / "old.npz", "matting model", 1, {}, graphs)
+    cues = np.random.default_rng(0).random((11, 32, 32), np.float32)
+    cues[6] = 0
+    coarse = open_session(graphs["coarse"].tobytes(), "cpu", 1)
+    wanted = coarse.run(None, {"input": cues[None]})[0][0, 0]
+    np.testing.assert_array_equal(MattingModel(tmp_path / "old.npz").estimate(cues)[0], wanted)

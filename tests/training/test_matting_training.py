@@ -81,7 +81,7 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does_and_exports_faithfully(fo
     with torch.no_grad():
         logit, colours = network.coarse(cues)
         wanted = logit.sigmoid()[0, 0], colours[0], network.refiner(features)
-    exact = onnxruntime.InferenceSession(FORMAT.graphs(tmp_path / "whole.npz")[1])
+    exact = onnxruntime.InferenceSession(FORMAT.graphs(tmp_path / "whole.npz")[2])
     found = *model.estimate(cues[0].numpy()), *exact.run(None, {"input": features.numpy()})
     for exported, original in zip(found, wanted, strict=True):
         np.testing.assert_allclose(exported, original, atol=1e-5)

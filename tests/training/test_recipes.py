@@ -3,9 +3,10 @@ import pytest
 from footage import Scene, write_clip
 
 pytest.importorskip("torch")
+pytest.importorskip("transformers")
 
 import torch
-from safetensors.torch import save_file
+import transformers
 
 import figureground
 from figureground import InputError
@@ -17,7 +18,9 @@ from figureground.media import read_image, write_image
 from figureground.training import run
 from figureground.training.adapting import adapt as adapting
 from figureground.training.composites.library import split_library
+from figureground.training.labelling.folders import label_folders
 from figureground.training.matting import recipe as matting
+from figureground.training.people.encoder import load_encoder
 from figureground.training.people.network import PersonNetwork
 from figureground.training.people.recipe import people_recipe
 from figureground.training.skin import fit_skin
@@ -32,21 +35,59 @@ def test_a_subtraction_model_is_trained_and_loads(folders, tmp_path):
     assert ChangeModel(tmp_path / "m.npz").settings["steps"] == 3
 
 
+def tiny_encoder(path, width=64):
+    """Random weights in DINOv2's layout."""
+    config = transformers.Dinov2Config(
+        hidden_size=width, num_hidden_layers=4, num_attention_heads=1, image_size=56
+    )
+    (model := transformers.Dinov2Model(config).eval()).save_pretrained(path)
+    return model, str(path / "model.safetensors")
+
+
+def test_the_encoder_computes_what_the_published_one_does(tmp_path):
+    published, name = tiny_encoder(tmp_path)
+    patches = torch.rand(16, 3, 16, 16)
+    shrunk = torch.nn.functional.interpolate(patches, 14, mode="bicubic")
+    image, small = (
+        one.unflatten(0, (4, 4)).permute(2, 0, 3, 1, 4).reshape(1, 3, 4 * one.shape[2], -1)
+        for one in (patches, shrunk)
+    )
+    mean, spread = torch.tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])[..., None, None]
+    with torch.no_grad():
+        wanted = published((small - mean) / spread).last_hidden_state[:, 1:]
+        found = published.layernorm(load_encoder(name)(image)[-1].flatten(1, 2))
+    torch.testing.assert_close(found, wanted, atol=1e-3, rtol=0)
+
+
 def test_a_person_model_is_trained_and_exported_faithfully(folders, tmp_path, scene):
     for name in "0", "9":
         write_image(tmp_path / f"photos/{name}.png", scene.frame())
         write_image(tmp_path / f"photos/{name}_mask.png", (255 * scene.alpha()).astype(np.uint8))
-    trained, held = split_library(*folders, 1, [tmp_path / "photos"])
-    assert [[path.stem for path in one.photos] for one in (trained, held)] == [["9"], ["0"]]
-    network = PersonNetwork().eval()
-    save_file(network.pretrained.state_dict(), tmp_path / "encoder.safetensors")
-    recipe = people_recipe(str(tmp_path / "encoder.safetensors"))
-    run.train(recipe, *folders, tmp_path / "m.npz", photos=[tmp_path / "photos"], **BRIEFLY)
+    photos = label_folders([tmp_path / "photos"], tmp_path / "labels", None, 1, print)
+    trained, held = split_library(*folders, 1, photos)
+    assert [[path.stem for path, _ in one.photos] for one in (trained, held)] == [["9"], ["0"]]
+    encoder = tiny_encoder(tmp_path)[1]
+    run.train(people_recipe(encoder), *folders, tmp_path / "m.npz", photos=photos, **BRIEFLY)
+    network = PersonNetwork(load_encoder(encoder)).eval()
     network.load_state_dict(torch.load(tmp_path / "m.npz.run/checkpoint.pt")["network"])
     with torch.no_grad():
-        wanted = network(torch.from_numpy(scene.room).permute(2, 0, 1)[None] / 255).sigmoid()[0, 0]
-    found = PersonModel(tmp_path / "m.npz").probability(scene.room, pixels=192 * 256)
-    np.testing.assert_allclose(found, wanted, atol=2e-3)
+        wanted = network(torch.from_numpy(scene.room).permute(2, 0, 1)[None] / 255)
+    found = PersonModel(tmp_path / "m.npz").look(scene.room, 192 * 256)
+    np.testing.assert_allclose(found.chance, wanted.person.sigmoid()[0, 0], atol=2e-3)
+    embeddings = wanted.embeddings[0].permute(1, 2, 0).numpy()
+    assert np.abs(found.embeddings - embeddings).mean() < 0.05 * embeddings.std()
+
+
+def test_training_without_a_plate_leaves_the_other_networks_alone(folders, tmp_path):
+    run.train(
+        matting.BARE_RECIPE, *folders, tmp_path / "m.npz", start_from=SHIPPED_MODEL, **BRIEFLY
+    )
+    cues = np.random.default_rng(0).random((11, 32, 32), np.float32)
+    changes = []
+    for cues[6] in 1, 0:
+        before, after = (MattingModel(p).estimate(cues)[1] for p in (None, tmp_path / "m.npz"))
+        changes.append(np.abs(before - after).max())
+    assert changes[0] < 1e-4 < changes[1]
 
 
 def test_training_goes_on_from_a_model_file_with_its_results_intact(folders):
@@ -81,7 +122,8 @@ def test_adapting_unlearns_a_fault_and_keeps_the_person(flawed, tmp_path):
     clip, frame, plate = flawed
     done = figureground.adapt(clip, tmp_path / "room.npz", steps=60, threads=1)
     before, after = (
-        Matter(plate, model=MattingModel(path)).matte(frame).alpha for path in (None, done.output)
+        Matter(plate, has_people=False, model=MattingModel(path)).matte(frame).alpha
+        for path in (None, done.output)
     )
     assert after[20:70, 10:70].mean() < 0.5 * before[20:70, 10:70].mean()
     assert after[:, 80:].sum() > 0.9 * before[:, 80:].sum()

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from figureground import InputError
+from figureground._core.archive import write_archive
 from figureground.matting.model import SHIPPED_MODEL
 from figureground.vision import PersonModel, person_boxes, person_probability
 
@@ -44,6 +45,22 @@ def test_a_user_s_segmenter_may_have_either_layout_and_one_or_two_planes(
     assert person_boxes(PersonModel(tmp_path / "red.onnx").probability(image))[
         0
     ].box == pytest.approx((20, 10, 20, 40), abs=1)
+
+
+def test_a_model_of_version_1_opens_and_sees_sizes_that_divide_by_32(tmp_path):
+    onnx = pytest.importorskip("onnx")
+    model = onnx.parser.parse_model("""
+        <ir_version: 9, opset_import: ["" : 18]>
+        red (float[1, 3, h, w] input) => (float[1, 1, h, w] y) <int64[1] first = {0}> {
+            y = Gather<axis = 1>(input, first)
+        }""")
+    graph = np.frombuffer(model.SerializeToString(), np.uint8)
+    write_archive(tmp_path / "old.npz", "person model", 1, {}, {"people": graph})
+    image = np.zeros((60, 80, 3), np.uint8)
+    image[10:50, 20:40, 0] = 255
+    old = PersonModel(tmp_path / "old.npz")
+    assert old.look(image, 80 * 112).chance.shape == (96, 96)
+    assert old.find(image)[0].box == pytest.approx((20, 10, 20, 40), abs=1)
 
 
 def test_a_wrong_file_is_named(tmp_path):

@@ -48,13 +48,6 @@ def test_someone_who_never_leaves_their_place_is_matted_whole(tmp_path, scene):
         assert iou(alpha[..., 0] / 255, scene.alpha(place)) > 0.9
 
 
-def test_only_people_drops_a_thing_that_the_plate_lacks(walker, truth):
-    frame = walker[0].copy()
-    frame[380:480, 60:260] = 30, 60, 160
-    both, alone = (Matter(walker[1], only_people=only).matte(frame).alpha for only in (False, True))
-    assert both[430, 160] == 1 and not alone[:, :300].any() and iou(alone, truth) > 0.85
-
-
 def test_footage_with_nobody_gives_an_empty_matte_and_says_so(tmp_path, walker, caplog):
     figureground.matte(
         write_clip(tmp_path / "room.mp4", [walker[1]] * 4), "alpha.mkv", alpha_only=True

@@ -3,10 +3,10 @@ import json
 
 import numpy as np
 import pytest
-from footage import Signer, cut_short, difference, filmed, iou, picture_times, write_clip
+from footage import Scene, Signer, cut_short, difference, filmed, iou, picture_times, write_clip
 
 import figureground
-from figureground import InputError, PlateError, TruncatedError, UsageError
+from figureground import InputError, TruncatedError, UsageError
 from figureground.media import Excerpt, open_clip, read_image, write_image
 
 PLACES = range(-8, 20)
@@ -114,13 +114,27 @@ def test_matte_needs_no_plate_if_the_subject_walks(walk, scene, tmp_path):
     assert iou(masks_of(tmp_path / "alpha.mkv")[13], scene.alpha(5)) > 0.95
 
 
-def test_matte_stops_if_it_never_sees_behind_a_subject_that_is_no_person(scene, tmp_path):
+def test_matte_says_so_if_it_never_sees_behind_a_subject_that_is_no_person(scene, tmp_path, caplog):
     frames = np.array([scene.room] * 30)
     for step, frame in enumerate(frames):
         left = 80 + round(9 * np.sin(step / 3))
         frame[70:130, left : left + 70] = 20, 30, 90
-    with pytest.raises(PlateError, match="never shows what is behind"):
-        figureground.matte(write_clip(tmp_path / "box.mp4", frames), tmp_path / "box.webm")
+    figureground.matte(write_clip(tmp_path / "box.mp4", frames), tmp_path / "box.webm")
+    assert "nobody was found" in caplog.text and "never shows what is behind" in caplog.text
+
+
+@pytest.mark.parametrize("method", ["auto", "mixture", "reference"])
+def test_a_black_opening_and_a_cut_are_no_motion(scene, tmp_path, method):
+    frames = [0 * scene.room] * 4 + [scene.room] * 6 + [Scene(seed=1).room] * 6
+    figureground.subtract(write_clip(tmp_path / "a.mp4", frames), tmp_path / "m.mkv", method=method)
+    assert np.mean(masks_of(tmp_path / "m.mkv"), (1, 2)).max() < 0.002
+
+
+def test_a_dissolve_is_hardly_any_motion(scene, tmp_path):
+    shares, other = np.clip((np.arange(45) - 15) / 15, 0, 1), Scene(seed=1).room
+    frames = [(scene.room * (1 - share) + other * share).astype(np.uint8) for share in shares]
+    figureground.subtract(write_clip(tmp_path / "a.mp4", frames), tmp_path / "m.mkv")
+    assert np.mean(masks_of(tmp_path / "m.mkv"), (1, 2)).max() < 0.02
 
 
 @pytest.mark.parametrize(("step", "name"), [(0.1, "a.mp4"), (3, "a.mp4"), (3, "a.ts")])

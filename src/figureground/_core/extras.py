@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from figureground._core.errors import UsageError
 
 _MODULES = {
-    "train": ["torch", "onnx", "onnxscript", "huggingface_hub", "safetensors"],
+    "train": ["torch", "onnx", "onnxscript", "huggingface_hub", "safetensors", "transformers"],
     "cluster": ["distributed"],
 }
 

@@ -3,7 +3,7 @@
 A file is loaded once, however many models are made from it.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,12 +23,14 @@ _QUANTISED = "_8bit"
 class ModelFormat(NamedTuple):
     """An archive that holds ONNX graphs under the names `networks`.
 
-    Any of them may have a copy in 8 bits beside it, which a CPU runs in its place.
+    Any of them may have a copy in 8 bits beside it, which a CPU runs in its place. `stand_ins`
+    pairs each network that older files lack with the one that does its work there.
     """
 
     kind: str
     version: int
     networks: tuple[str, ...]
+    stand_ins: tuple[tuple[str, str], ...] = ()
 
     def save(
         self,
@@ -45,7 +47,12 @@ class ModelFormat(NamedTuple):
     def graphs(self, path: Path) -> list[bytes]:
         """The stored graphs; one that is missing is empty."""
         arrays = read_archive(path, self.kind, self.version)[1]
-        return [arrays[name].tobytes() if name in arrays else b"" for name in self.networks]
+        return [arrays[name].tobytes() if name in arrays else b"" for name in self.names_in(arrays)]
+
+    def names_in(self, stored: Container[str]) -> list[str]:
+        """The name under which a file keeps each of the networks."""
+        stand_ins = dict(self.stand_ins)
+        return [name if name in stored else stand_ins.get(name, name) for name in self.networks]
 
     def load(
         self, path: Path, device: str, threads: int
@@ -67,7 +74,7 @@ def _load_archive(
         }
     with _blaming(path):
         return settings, [
-            open_session(graphs[name].tobytes(), device, threads) for name in form.networks
+            open_session(graphs[name].tobytes(), device, threads) for name in form.names_in(graphs)
         ]
 
 

@@ -21,7 +21,8 @@ from figureground.background.scene import FIRST_SPREAD
 from figureground.background.sizes import at_full_size, mask_at_full_size, working_ratio
 from figureground.background.standing import weigh_views
 from figureground.background.steadying import Steadier, to_scene
-from figureground.background.unseen import never_seen, without_people
+from figureground.background.unseen import never_seen, people_in, without_people
+from figureground.vision.people.model import PersonModel
 from figureground.vision.resample import at_scale
 
 _ROUNDS = 5
@@ -68,7 +69,11 @@ class _View(NamedTuple):
 
 
 def estimate_plate(
-    frames: Iterable[Pixels], *, model: ChangeModel | None = None, threads: int | None = None
+    frames: Iterable[Pixels],
+    *,
+    model: ChangeModel | None = None,
+    people: PersonModel | None = None,
+    threads: int | None = None,
 ) -> Plate:
     """The scene without what moves through it or stays in it for a while.
 
@@ -80,23 +85,23 @@ def estimate_plate(
     frames
         RGB uint8 (H, W, 3) frames of a fixed camera, which may shake. They are read twice, so pass
         a list or a clip.
-    model
+    model, people
         By default the shipped weights.
     threads
         Cores to use; by default all.
     """
     check_reiterable(frames)
     model = model or ChangeModel()
+    threads = thread_budget(threads)
     samples, shape = take_samples(frames)
     views = _align(samples)
     images = np.stack([view.steady for view in views])
     votes = np.stack([view.covered * np.float32(np.sqrt(view.sample.count)) for view in views])
-    small, figures, ghosts = _settle(views, images, votes, model, thread_budget(threads))
+    small, figures, ghosts = _settle(views, images, votes, model, threads)
     unseen = never_seen(small, images, figures, ghosts, votes)
-    if unseen.any():
-        small, figures, unseen = without_people(
-            images, figures, unseen, votes, thread_budget(threads)
-        )
+    people = people or PersonModel()
+    if (stayed := people_in(small, people)).any():
+        small, figures, unseen = without_people(images, figures, stayed, votes, people, threads)
     spread = _spread(images, small, votes * ~figures)
     # Frames in which a shadow or glare lies on the scene count for little.
     weights = [

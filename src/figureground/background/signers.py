@@ -13,13 +13,14 @@ from figureground.background.mixture import MixtureSubtractor
 from figureground.background.reference import ReferenceSubtractor
 from figureground.background.skin import SkinModel, face_colours
 from figureground.vision.colour import has_colour
-from figureground.vision.people import PersonModel
+from figureground.vision.people.model import PersonModel
 from figureground.vision.shapes import drop_specks, fill_holes, grow, parts_touching
 
 Method = Literal["reference", "mixture"]
 
 _ALWAYS = 0.9  # of the time
 _LOOKS = 8  # samples in which the signer is looked for
+_LOOK_PIXELS = 256 * 192
 _MIXTURE_RATE = 0.03
 
 
@@ -52,7 +53,7 @@ class SignerSubtractor(ReferenceSubtractor):
             raise InputError("the footage is gray, and skin is found by colour; use subtract.")
         stride, model = -(-len(samples) // _LOOKS), PersonModel()
         looks = list(samples[::stride])
-        people = np.stack([model.probability(image) for image in looks])
+        people = np.stack([model.probability(image, pixels=_LOOK_PIXELS) for image in looks])
         person = drop_specks(people.mean(0) > 0.5, self.region.size / 50)
         reach, scenery, face = round(np.sqrt(person.size) / 40), None, None
         if person.any():

@@ -11,11 +11,13 @@ from figureground.background.novelty import find_windows, measure
 from figureground.background.outlines import unfounded
 from figureground.background.plate import Plate
 from figureground.background.scene import Scene
+from figureground.background.sitters import Sitters
 from figureground.background.sizes import at_full_size, working_ratio
 from figureground.background.steadying import Steadier
 from figureground.vision.camera import corner_shift
 from figureground.vision.resample import shrink
 from figureground.vision.shapes import grow
+from figureground.vision.shots import ShotDetector, Transition, is_blank, same_scene
 
 _PLATE_AGE = 50  # frames that a plate is worth
 _WATCH_EVERY = 64  # frames
@@ -24,6 +26,7 @@ _DARK = 40  # a mean level; a darker model holds too little to be brightened
 _SETTLED = 25  # frames after which a camera that was knocked has a new viewpoint
 _NEW_LIGHT = 0.4  # the logarithm of a gain
 _FAR = 0.08  # of the frame's side
+_SPREAD = 0.005  # of the frame
 _LOST = 12  # frames after which footage that matches nothing shows a new scene
 
 
@@ -33,11 +36,13 @@ class Subtractor:
     A small network compares each frame with a running model of the background, after shake and
     changes of light are taken out. It also tells a figure in the frame from a ghost in the model,
     so someone who stops stays foreground, and someone who was there at first leaves no trace.
+    After a cut to another scene it starts afresh.
 
     Parameters
     ----------
     plate
         The empty scene at the frames' size: an RGB image, or a `Plate` from `estimate_plate`.
+        Where that is `unseen`, the person network looks for whoever hides it.
         By default the first frame stands in for it, and that frame's mask is empty.
     patience
         Frames after which a figure that has not left its place becomes background.
@@ -47,6 +52,8 @@ class Subtractor:
 
     _gray: Floats | None  # the last frame less the model
     _figures: Mask
+    _lit: Pixels  # the model in the last frame's light
+    _frames: int
 
     def __init__(
         self,
@@ -59,19 +66,27 @@ class Subtractor:
             raise UsageError(f"patience must be 1 frame or more, not {patience}.")
         self._model, self._patience = model or ChangeModel(), min(patience, 1e9)
         self._shape: tuple[int, ...] | None = None
+        self._shots = ShotDetector()
+        self._sitters: Sitters | None = None
         if plate is not None:
             image = as_frame(plate.image if isinstance(plate, Plate) else plate, "plate")
             self._shape, small = image.shape, shrink(image, working_ratio(image.shape))
             known = (plate.spread, _PLATE_AGE) if isinstance(plate, Plate) else ()
             self._begin(Scene(small, *known))
+            if isinstance(plate, Plate) and plate.unseen.any():
+                self._sitters = Sitters(plate.unseen, small.shape)
 
     def update(self, frame: Pixels) -> Mask:
         """Classify and learn an RGB uint8 (H, W, 3) frame; the result is true for foreground."""
         frame = as_frame(frame, "frame")
         check_same_size(frame, self._shape or frame.shape)
         small = shrink(frame, working_ratio(frame.shape))
-        if self._shape is None or self._is_another_scene():
-            self._shape = frame.shape
+        transition = self._shots.update(small)
+        if self._shape is not None and self._shots.is_blank and not is_blank(self._lit):
+            return np.zeros(frame.shape[:2], bool)
+        is_elsewhere = transition is Transition.CUT and not same_scene(self._lit, small)
+        if self._shape is None or is_elsewhere or self._is_another_scene():
+            self._shape, self._sitters = frame.shape, None
             self._begin(Scene(small))
         self._keep_up()
         steady, lit = self._steady(small)
@@ -80,11 +95,17 @@ class Subtractor:
         scene = self._scene
         windows = find_windows(misses, scene.spread, self._figures)
         chances = self._model.compare(Cues(steady, lit, scene.spread, motion), windows)
+        if self._sitters:
+            self._sitters.mark(steady, chances)
         scene.learn(self._light.remove(steady), misses, motion, chances, self._patience)
         self._gray, self._figures, self._lit = gray, chances[0] > 127, lit
         if windows and self._frames % _CHECK_EVERY == 0:
-            scene.distrust(unfounded(self._figures, steady, lit), 1 / _CHECKS)
-        return at_full_size(self._steadier.to_frame(chances[0]), frame.shape) > 127
+            doubted = unfounded(self._figures, steady, lit)
+            scene.distrust(
+                doubted & ~self._sitters.place if self._sitters else doubted, 1 / _CHECKS
+            )
+        self._shown = self._without_dissolve(chances[0], transition)
+        return at_full_size(self._steadier.to_frame(self._shown), frame.shape) > 127
 
     @property
     def background(self) -> Pixels:
@@ -101,8 +122,17 @@ class Subtractor:
             Steadier(scene.plate.copy()),
         )
         self._lit, self._figures = scene.plate.copy(), np.zeros(shape, bool)
+        self._shown = np.zeros(shape, np.uint8)
         self._gray = None
         self._frames = 0
+
+    def _without_dissolve(self, chance: Pixels, transition: Transition) -> Pixels:
+        """While the whole picture blends, a sudden spread of foreground is the next shot."""
+        if transition is not Transition.BLEND:
+            return chance
+        shown = self._shown > 127
+        has_spread = np.mean(chance > 127) > 2 * shown.mean() + _SPREAD
+        return chance * grow(shown, 2) if has_spread else chance
 
     def _is_another_scene(self) -> bool:
         # A model that has hardly begun, perhaps on a black leader, is not worth waiting for.
@@ -125,6 +155,8 @@ class Subtractor:
             moved.planes[:] = [steadier.to_frame(plane) for plane in scene.planes]
             moved.spread[steadier.to_frame(np.ones_like(scene.spread), outside=0) < 0.5] = UNSEEN
             frames, figures = self._frames, steadier.to_frame(self._figures.view(np.uint8)) > 0
+            if self._sitters:
+                self._sitters.place = steadier.to_frame(self._sitters.place.view(np.uint8)) > 0
             self._begin(moved)
             self._frames, self._figures = frames, figures
         elif self._frames % _WATCH_EVERY == 0 or self._frames in (8, 24):

@@ -7,46 +7,44 @@ from figureground._core.threads import map_ahead
 from figureground._core.types import Floats, Mask, Pixels
 from figureground.background.median import weighted_median
 from figureground.background.outlines import unfounded
-from figureground.vision.people import PersonModel
+from figureground.vision.people.framing import box_around
+from figureground.vision.people.model import POSSIBLE, PersonModel
+from figureground.vision.people.regions import sure_people
 from figureground.vision.shapes import drop_specks, grow, parts_touching
 
 _NEARLY_ALWAYS = 0.95
 _OFTEN = 0.2
+_PLATE_PIXELS, _VIEW_PIXELS = 400 * 256, 208 * 208  # what the person network is shown
 
 
-def never_seen(plate: Pixels, images: Pixels, figures: Mask, ghosts: Mask, votes: Floats) -> Mask:
-    """Where every view has a figure, and any person in the plate who was seen to move."""
-    hidden, haunted = ((votes * one).sum(0) / votes.sum(0) for one in (figures, ghosts))
-    chance = PersonModel().probability(plate)
-    count, people = cv2.connectedComponents((chance > 0.5).view(np.uint8))
-    area, sureness, stirring = (
-        np.bincount(people.ravel(), one) for one in (None, chance.ravel(), haunted.ravel())
-    )
-    # A small likeness of a person, such as a fire extinguisher, must be seen to move much more.
-    stayed = (
-        (np.arange(count) > 0)
-        & (sureness > 0.85 * area)
-        & (stirring > np.where(area > chance.size / 50, 0.002, 0.1) * area)
-    )
-    swaying = (
-        np.zeros_like(hidden, bool) if stayed.any() else _swaying(plate, images, figures, hidden)
-    )
-    return swaying | drop_specks(
-        (hidden > _NEARLY_ALWAYS) & (haunted > 0.1) | stayed.take(people), chance.size / 1000
-    )
+def people_in(plate: Pixels, model: PersonModel) -> Mask:
+    """Whoever stayed still for so long that they became part of the plate."""
+    return sure_people(model.look(plate, _PLATE_PIXELS), plate.shape)
 
 
 def without_people(
-    images: Pixels, figures: Mask, unseen: Mask, votes: Floats, threads: int
+    images: Pixels, figures: Mask, stayed: Mask, votes: Floats, model: PersonModel, threads: int
 ) -> tuple[Pixels, Mask, Mask]:
-    """The plate, the figures and what is unseen, once the person model has seen every view."""
-    chances = map_ahead(PersonModel().probability, images, threads)
-    people = np.stack([grow(parts_touching(chance > 0.3, unseen), 3) for chance in chances])
-    hidden = figures | people
+    """The plate, the figures and what is unseen, once each view is searched for who `stayed`."""
+    box = box_around(stayed, stayed.shape)
+
+    def find(image: Pixels) -> Mask:
+        sighting = model.look(image, _VIEW_PIXELS, box)
+        return grow(sighting.spread(sighting.chance, image.shape) > POSSIBLE, 3)
+
+    hidden = figures | np.stack(list(map_ahead(find, images, threads)))
     never = (votes * hidden).sum(0) > _NEARLY_ALWAYS * votes.sum(0)
-    # A frame in which the model misses someone must not pass for a view of the scene.
-    unseen = unseen | parts_touching(never, unseen)
-    return weighted_median(images, np.where(hidden, votes / 1000, votes)), hidden, unseen
+    plate = weighted_median(images, np.where(hidden, votes / 1000, votes))
+    # A frame in which the network misses someone must not pass for a view of the scene.
+    left = people_in(plate, model)
+    return plate, hidden, left | parts_touching(never, stayed)
+
+
+def never_seen(plate: Pixels, images: Pixels, figures: Mask, ghosts: Mask, votes: Floats) -> Mask:
+    """Where every view has a figure, of any kind."""
+    hidden, ghostly = ((votes * one).sum(0) / votes.sum(0) for one in (figures, ghosts))
+    always = drop_specks((hidden > _NEARLY_ALWAYS) & (ghostly > 0.1), hidden.size / 1000)
+    return always | _swaying(plate, images, figures, hidden)
 
 
 def _swaying(plate: Pixels, images: Pixels, figures: Mask, hidden: Floats) -> Mask:

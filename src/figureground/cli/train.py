@@ -1,6 +1,7 @@
 """`figureground train`."""
 
-from importlib import import_module
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -10,95 +11,181 @@ from typer import Option
 from figureground._core.errors import UsageError
 from figureground._core.extras import require_extra
 from figureground.cli.options import Overwrite, Threads, TrainingDevice
-from figureground.cli.output import progress_bar, say
+from figureground.cli.output import counting, progress_bar, say
 
 app = typer.Typer(help="Train a network (needs the train extra).", rich_markup_mode=None)
 
-_ENCODER = "timm/resnet18.a1_in1k"
+Foregrounds = Annotated[
+    list[Path], Option(metavar="FOLDER", help="RGBA cut-outs; may be repeated.")
+]
+Backgrounds = Annotated[
+    list[Path], Option(metavar="FOLDER", help="Photos without people; may be repeated.")
+]
+ModelOutput = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The model (.npz).")]
+Steps = Annotated[int, Option(min=1, metavar="N", help="Steps in all.")]
+BatchSize = Annotated[int, Option(min=2, metavar="N", help="Examples a step.")]
+Seed = Annotated[int, Option(min=0, metavar="N", help="Seed of weights and examples.")]
+HoldOut = Annotated[
+    int, Option(min=1, metavar="N", help="First cut-outs of each folder, kept to validate.")
+]
+ValidateEvery = Annotated[
+    int, Option(min=1, metavar="N", help="Steps between validation pictures.")
+]
 
 
-def _add_command(name: str, default_steps: int, summary: str) -> None:
-    is_people = name == "people"
+@app.command()
+def matting(
+    foregrounds: Foregrounds,
+    backgrounds: Backgrounds,
+    output: ModelOutput,
+    start_from: Annotated[
+        Path | None, Option(metavar="FILE", help="A model to train further.")
+    ] = None,
+    without_plate: Annotated[
+        bool, Option("--without-plate", help="With --start-from: train only what needs no plate.")
+    ] = False,
+    steps: Steps = 36000,
+    batch: BatchSize = 16,
+    seed: Seed = 0,
+    hold_out: HoldOut = 15,
+    validate_every: ValidateEvery = 2000,
+    device: TrainingDevice = "cpu",
+    threads: Threads = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Train the matting network. Run the same command again to resume."""
+    require_extra("train", "training")
+    if without_plate and not start_from:
+        raise UsageError("--without-plate trains half of a model; name the rest with --start-from.")
+    from figureground.training.matting.recipe import BARE_RECIPE, RECIPE
+    from figureground.training.run import train
 
-    @app.command(name, help=f"{summary} Run the same command again to resume.")
-    def command(
-        foregrounds: Annotated[
-            list[Path], Option(metavar="FOLDER", help="RGBA cut-outs; may be repeated.")
-        ],
-        backgrounds: Annotated[
-            list[Path], Option(metavar="FOLDER", help="Photos without people; may be repeated.")
-        ],
-        output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The model (.npz).")],
-        photos: Annotated[
-            list[Path] | None,
-            Option(
-                metavar="FOLDER",
-                hidden=not is_people,
-                help="Photos, each with NAME_mask.png; may be repeated.",
-            ),
-        ] = None,
-        encoder: Annotated[
-            str,
-            Option(
-                metavar="NAME",
-                hidden=not is_people,
-                help="A ResNet-18: a Hugging Face name or a safetensors file.",
-            ),
-        ] = _ENCODER,
-        start_from: Annotated[
-            Path | None,
-            Option(metavar="FILE", hidden=name != "matting", help="A model to train further."),
-        ] = None,
-        steps: Annotated[int, Option(min=1, metavar="N", help="Steps in all.")] = default_steps,
-        batch: Annotated[int, Option(min=2, metavar="N", help="Composites a step.")] = 16,
-        seed: Annotated[
-            int, Option(min=0, metavar="N", help="Seed of weights and composites.")
-        ] = 0,
-        hold_out: Annotated[
-            int, Option(min=1, metavar="N", help="First cut-outs of each folder, kept to validate.")
-        ] = 15,
-        validate_every: Annotated[
-            int, Option(min=1, metavar="N", help="Steps between validation pictures.")
-        ] = 2000,
-        device: TrainingDevice = "cpu",
-        threads: Threads = None,
-        overwrite: Overwrite = False,
-    ) -> None:
-        require_extra("train", "training")
-        if (photos or encoder != _ENCODER) and not is_people:
-            raise UsageError("--photos and --encoder are for `train people`; leave them out.")
-        from figureground.training.run import train
-
-        recipes = import_module(f"figureground.training.{name}.recipe")
-        with progress_bar() as bar:
-            task = bar.add_task("training", total=steps, detail="")
-            errors = train(
-                recipes.people_recipe(encoder) if is_people else recipes.RECIPE,
-                foregrounds,
-                backgrounds,
-                output,
-                photos=photos or (),
-                start_from=start_from,
-                steps=steps,
-                batch=batch,
-                seed=seed,
-                hold_out=hold_out,
-                validate_every=validate_every,
-                device=device,
-                threads=threads,
-                overwrite=overwrite,
-                progress=lambda step, errors: bar.update(
-                    task, completed=step, detail=f"step {step} {_describe(errors)}"
-                ),
-            )
-        say(f"Wrote {output} {_describe(errors)}")
+    with _reporting(output, steps) as progress:
+        train(
+            BARE_RECIPE if without_plate else RECIPE,
+            foregrounds,
+            backgrounds,
+            output,
+            start_from=start_from,
+            steps=steps,
+            batch=batch,
+            seed=seed,
+            hold_out=hold_out,
+            validate_every=validate_every,
+            device=device,
+            threads=threads,
+            overwrite=overwrite,
+            progress=progress,
+        )
 
 
-_add_command("matting", 36000, "Train the matting network.")
-_add_command("subtraction", 44000, "Train the network of `subtract` and `plate`.")
-_add_command("people", 6000, "Train the person model.")
+@app.command()
+def subtraction(
+    foregrounds: Foregrounds,
+    backgrounds: Backgrounds,
+    output: ModelOutput,
+    steps: Steps = 44000,
+    batch: BatchSize = 16,
+    seed: Seed = 0,
+    hold_out: HoldOut = 15,
+    validate_every: ValidateEvery = 2000,
+    device: TrainingDevice = "cpu",
+    threads: Threads = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Train the network of `subtract` and `plate`. Run the same command again to resume."""
+    require_extra("train", "training")
+    from figureground.training.run import train
+    from figureground.training.subtraction.recipe import RECIPE
+
+    with _reporting(output, steps) as progress:
+        train(
+            RECIPE,
+            foregrounds,
+            backgrounds,
+            output,
+            steps=steps,
+            batch=batch,
+            seed=seed,
+            hold_out=hold_out,
+            validate_every=validate_every,
+            device=device,
+            threads=threads,
+            overwrite=overwrite,
+            progress=progress,
+        )
 
 
-def _describe(errors: dict[str, float]) -> str:
-    listed = ", ".join(f"{name.replace('_', ' ')} {value:.4f}" for name, value in errors.items())
-    return f"({listed})" if listed else ""
+@app.command()
+def people(
+    foregrounds: Foregrounds,
+    backgrounds: Backgrounds,
+    output: ModelOutput,
+    photos: Annotated[
+        list[Path] | None,
+        Option(metavar="FOLDER", help="Photos to label and learn from; may be repeated."),
+    ] = None,
+    labels: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Where labels are kept.  [default: in FILE.run]"),
+    ] = None,
+    mediapipe: Annotated[
+        Path | None,
+        Option(metavar="PYTHON", help="For labelling: a Python that has mediapipe==0.10.21."),
+    ] = None,
+    encoder: Annotated[
+        str,
+        Option(metavar="NAME", help="A DINOv2 model: a Hugging Face name or a safetensors file."),
+    ] = "facebook/dinov2-small",
+    steps: Steps = 7200,
+    batch: BatchSize = 6,
+    seed: Seed = 0,
+    hold_out: HoldOut = 15,
+    validate_every: ValidateEvery = 2000,
+    device: TrainingDevice = "cpu",
+    threads: Threads = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Label photos, and train the person model. Run the same command again to resume."""
+    require_extra("train", "training")
+    from figureground.training.labelling.folders import label_folders
+    from figureground.training.people.recipe import people_recipe
+    from figureground.training.run import run_folder, train
+
+    with counting("labelling") as count:
+        labels = labels or run_folder(output) / "labels"
+        labelled = label_folders(photos or [], labels, mediapipe, threads, count)
+    with _reporting(output, steps) as progress:
+        train(
+            people_recipe(encoder),
+            foregrounds,
+            backgrounds,
+            output,
+            photos=labelled,
+            steps=steps,
+            batch=batch,
+            seed=seed,
+            hold_out=hold_out,
+            validate_every=validate_every,
+            device=device,
+            threads=threads,
+            overwrite=overwrite,
+            progress=progress,
+        )
+
+
+@contextmanager
+def _reporting(output: Path, steps: int) -> Iterator[Callable[[int, dict[str, float]], None]]:
+    """Yield a `progress(step, errors)` that draws a bar, and say what was written at the end."""
+    latest = ""
+
+    def update(step: int, errors: dict[str, float]) -> None:
+        nonlocal latest
+        listed = ", ".join(f"{name.replace('_', ' ')} {one:.4f}" for name, one in errors.items())
+        latest = f"({listed})" if listed else ""
+        bar.update(task, completed=step, detail=f"step {step} {latest}")
+
+    with progress_bar() as bar:
+        task = bar.add_task("training", total=steps, detail="")
+        yield update
+    say(f"Wrote {output} {latest}")

@@ -12,6 +12,7 @@ from figureground.cutout.opencv import (
     GC_PR_FGD,
     grabCut,
 )
+from figureground.cutout.people import person_in_box
 from figureground.cutout.soft import soften
 from figureground.cutout.strokes import Patch, Stroke
 
@@ -29,5 +30,6 @@ __all__ = [
     "Stroke",
     "grabCut",
     "grabcut",
+    "person_in_box",
     "soften",
 ]

@@ -16,7 +16,7 @@ from figureground.cutout.labels import (
     relabel,
 )
 from figureground.cutout.markup import Markup
-from figureground.cutout.priors import box_prior, stroke_prior
+from figureground.cutout.priors import box_prior, person_prior, stroke_prior
 from figureground.cutout.pyramid import Pyramid
 from figureground.cutout.solver import Models, Solution
 from figureground.cutout.strokes import Mark
@@ -45,6 +45,9 @@ class GrabCut:
         The most that a cut may take; it ends sooner when the labels settle.
     models, learn
         Colour models to start from, and whether to fit them further.
+    person
+        float32 (H, W): the chance of a person, from `person_in_box`. It outweighs the colours,
+        so hair and clothes that match the background stay.
     """
 
     def __init__(
@@ -57,8 +60,12 @@ class GrabCut:
         iterations: int = 10,
         models: Models | None = None,
         learn: bool = True,
+        person: Floats | None = None,
     ) -> None:
         self._image = as_frame(image, "image")
+        if person is not None and person.shape != self._image.shape[:2]:
+            raise UsageError(f"person must be of shape {self._image.shape[:2]}, like the image.")
+        self._person = person
         if iterations < 1:
             raise UsageError(f"iterations must be 1 or more, not {iterations}.")
         self._exact, self._iterations, self._learn = exact, iterations, learn
@@ -66,6 +73,7 @@ class GrabCut:
         self._is_guess = box is None and mask is None
         self._pyramid = Pyramid(self._image, self._markup.box)
         self._result: Solution | None = None
+        self._from_strokes: Floats | None = None
         self._strokes: list[Mark] = []
         # The coarse solution before any stroke, and after each.
         self._solutions = [self._solve(models, afresh=True)]
@@ -129,23 +137,39 @@ class GrabCut:
         return undone
 
     def _follow_markup(self) -> None:
-        self._result = None
+        self._result = self._from_strokes = None
         if self._markup.box != self._pyramid.box:
             self._pyramid = Pyramid(self._image, self._markup.box)
 
     def _prior(self, labels: Pixels) -> Floats:
         """For the coarse solver, whose `labels` are given."""
-        markup, solver = self._markup, self._pyramid.coarse
+        markup = self._markup
         (x, y, across, down), (height, width) = markup.box, markup.labels.shape
         prior = np.zeros(labels.shape, np.float32)
         if markup.is_box:
             cut_off = x == 0, y == 0, x + across == width, y + down == height
             prior += box_prior(len(labels), labels.shape[1], cut_off)
-        if markup.painted is not None:
-            painted = self._pyramid.coarse_labels(markup.painted)
+        if (person := self._person_prior()) is not None:
+            prior += self._pyramid.coarse_plane(person)
+        return prior + self._stroke_prior()
+
+    def _stroke_prior(self) -> Floats | float:
+        """For the coarse solver."""
+        if self._markup.painted is None:
+            return 0
+        if self._from_strokes is None:
+            solver = self._pyramid.coarse
+            painted = self._pyramid.coarse_labels(self._markup.painted)
             image = np.ascontiguousarray(solver.image[solver.inside])
-            prior += stroke_prior(image, painted == FOREGROUND, painted == BACKGROUND)
-        return prior
+            self._from_strokes = stroke_prior(image, painted == FOREGROUND, painted == BACKGROUND)
+        return self._from_strokes
+
+    def _person_prior(self) -> Floats | None:
+        """Over the pyramid's crop."""
+        if self._person is None:
+            return None
+        strokes = self._pyramid.full_plane(self._stroke_prior())
+        return person_prior(self._person[self._pyramid.crop], strokes)
 
     def _solve(self, models: Models | None, *, afresh: bool) -> Solution:
         solver, labels = self._pyramid.coarse, self._pyramid.coarse_labels(self._markup.labels)
@@ -175,7 +199,9 @@ class GrabCut:
                     if self._markup.is_box
                     else solution.mask
                 )
-                found = pyramid.refine(found, self._markup.labels, solution.models)
+                found = pyramid.refine(
+                    found, self._markup.labels, solution.models, self._person_prior()
+                )
             mask = np.zeros(self._markup.labels.shape, bool)
             mask[pyramid.crop] = is_object(relabel(self._markup.labels[pyramid.crop], found))
             self._result = solution._replace(mask=mask)

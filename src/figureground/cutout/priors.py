@@ -8,6 +8,8 @@ from figureground._core.types import Floats, Mask, Pixels
 
 _MIDDLE, _SIDE, _SIDE_REACH = 0.3, 1.0, 0.15
 _STROKE, _STROKE_REACH = 8.0, 40.0  # the reach is in levels of colour crossed
+_PERSON = 40.0
+_DISPUTE = 3  # so a stroke silences the network wherever a third of its force arrives
 _STRIDE_COST = 120  # levels for crossing the whole picture where it is plain
 
 
@@ -23,6 +25,13 @@ def box_prior(height: int, width: int, cut_off: tuple[bool, bool, bool, bool]) -
 
     across, down = nearness(width, *cut_off[::2]), nearness(height, *cut_off[1::2])
     return np.subtract(_MIDDLE, _SIDE * (across + down[:, None]), dtype=np.float32)
+
+
+def person_prior(chance: Floats, strokes: Floats) -> Floats:
+    """The network outweighs colour where it is sure, but gives way to a `stroke_prior`."""
+    sign = 2 * chance - 1
+    disputed = np.clip(-sign * strokes * (_DISPUTE / _STROKE), 0, 1)
+    return _PERSON * sign * np.abs(sign) * (1 - disputed)
 
 
 def stroke_prior(image: Pixels, keep: Mask, remove: Mask) -> Floats:

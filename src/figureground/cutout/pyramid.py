@@ -6,10 +6,11 @@ The banded cuts follow Lombaert et al. (2005).
 from functools import cached_property
 from itertools import pairwise
 
+import cv2
 import numpy as np
 
 from figureground._core.errors import UsageError
-from figureground._core.types import Box, Mask, Pixels
+from figureground._core.types import Box, Floats, Mask, Pixels
 from figureground.cutout.graph import PixelGraph, contrast_scale
 from figureground.cutout.labels import FOREGROUND, is_object, relabel, shrink_labels
 from figureground.cutout.solver import Models, Solver
@@ -67,8 +68,18 @@ class Pyramid:
             shrink_labels(labels[self.crop], self.ratio)[self.coarse.inside]
         )
 
-    def refine(self, mask: Mask, labels: Pixels, models: Models) -> Mask:
-        """The coarse solver's `mask` at full size, over `crop`."""
+    def coarse_plane(self, plane: Floats) -> Floats:
+        """A plane over `crop`, as the coarse solver takes it."""
+        return self._shrunk(plane, self.ratio)[self.coarse.inside]
+
+    def full_plane(self, plane: Floats | float) -> Floats:
+        """The inverse of `coarse_plane`, with zeros outside the box."""
+        coarse = np.zeros(self.coarse.image.shape[:2], np.float32)
+        coarse[self.coarse.inside] = plane
+        return enlarge(coarse, self.ratio, self._images[1].shape)
+
+    def refine(self, mask: Mask, labels: Pixels, models: Models, prior: Floats | None) -> Mask:
+        """The coarse solver's `mask` at full size. That and the `prior` are over `crop`."""
         for above, ratio in pairwise(self._ratios):
             image, step = self._images[ratio], above // ratio
             known = shrink_labels(labels[self.crop], ratio)
@@ -76,8 +87,17 @@ class Pyramid:
             mask = is_object(relabel(known, enlarged > 127))
             band = (grow(mask, 2 * step) ^ grow(mask, -2 * step)) & (known > FOREGROUND)
             graph = PixelGraph(image, band, mask, _BAND_GAMMA, contrast_scale(image))
-            mask.ravel()[graph.places] = graph.cut(models.preference(graph.colours))
+            preference = models.preference(graph.colours)
+            if prior is not None:
+                preference += self._shrunk(prior, ratio).ravel()[graph.places]
+            mask.ravel()[graph.places] = graph.cut(preference)
         return mask
+
+    def _shrunk(self, plane: Floats, ratio: int) -> Floats:
+        height, width = self._images[ratio].shape[:2]
+        below, beside = ratio * height - plane.shape[0], ratio * width - plane.shape[1]
+        padded = cv2.copyMakeBorder(plane, 0, below, 0, beside, cv2.BORDER_REPLICATE)
+        return cv2.resize(padded, (width, height), interpolation=cv2.INTER_AREA)
 
     def _inside(self, ratio: int) -> tuple[slice, slice]:
         x, y, width, height = self.box

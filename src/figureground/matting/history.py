@@ -14,7 +14,7 @@ class History:
 
     def __init__(self) -> None:
         self._grays: list[Pixels] = []
-        self._steadied: dict[str, Floats] = {}
+        self._last: Floats | None = None
 
     def add(self, small: Pixels) -> None:
         """Move on to the next frame."""
@@ -32,13 +32,18 @@ class History:
             cv2.addWeighted(one, 1 / 255, now, -1 / 255, 0, dtype=cv2.CV_32F) for one in earlier
         ]
 
-    def steady(self, name: str, plane: Floats) -> Floats:
-        """`plane` blended with the last of its name where nothing moved, so with no trail."""
-        last = self._steadied.get(name, plane)
+    @property
+    def last_alpha(self) -> Floats:
+        """The last result of `steady`, or zeros."""
+        return np.zeros_like(self._carried) if self._last is None else self._last
+
+    def steady(self, alpha: Floats) -> Floats:
+        """`alpha` blended with the last where nothing moved, so with no trail."""
+        last = alpha if self._last is None else self._last
         # A large change in a still picture is a correction, not flicker.
-        carried = self._carried * (1 - np.abs(last - plane))
-        self._steadied[name] = plane + carried * (last - plane)
-        return self._steadied[name]
+        carried = self._carried * (1 - np.abs(last - alpha))
+        self._last = alpha + carried * (last - alpha)
+        return self._last
 
 
 _CARRIED_BY_CHANGE = (_CARRIED * np.clip(1.25 - np.arange(256) / _STILL, 0, 1)).astype(np.float32)

@@ -11,22 +11,28 @@ from figureground._core.errors import PlateError, UsageError
 from figureground._core.threads import thread_budget
 from figureground._core.types import Floats, Homography, Mask, Pixels
 from figureground.matting import tiles
+from figureground.matting.doubts import PlateDoubts, borne_out
 from figureground.matting.history import History
 from figureground.matting.matte import Matte
 from figureground.matting.model import FRESH, STALE, MattingModel
-from figureground.matting.plate import FittedPlate, PlateTracker
+from figureground.matting.plate import FittedPlate, PlateTracker, track_plate
 from figureground.matting.scales import working_ratios
-from figureground.matting.window import clear_unfounded, cut_planes, find_window, keep_people
-from figureground.vision.people import PersonModel
+from figureground.matting.subjects import SubjectRule
+from figureground.matting.window import cut_planes, find_window
+from figureground.vision.bars import find_bars
+from figureground.vision.people.following import PersonFollower
+from figureground.vision.people.model import PersonModel
+from figureground.vision.people.regions import holds_person, shows_person
 from figureground.vision.resample import at_scale, shrink
 from figureground.vision.shapes import grow
+from figureground.vision.shots import ShotDetector, Transition
 from figureground.vision.windows import Window
 
 _TILES_AT_ONCE = 32  # few enough for the refiner's features to stay in the cache
-_WIDEST_PLATE = 8  # times the frame's shape; scaling a thinner strip to cover it would fill memory
-_SURPRISE = 0.08  # share of the frame that changes sides between one matte and the next
-_SEGMENT_EVERY = 6  # frames, while the plate has gaps that someone may step into
-_UNPLATED = 0.004  # share of the frame that the subject may have outside the plate
+_JUMP = 0.08  # share of the frame that changes sides between one matte and the next
+_UNPLATED_SUBJECT = 0.008  # share of the frame that the subject may have outside the plate
+_UNPLATED_ROOM = 0.1  # share of the frame outside the plate in which someone could go unnoticed
+_SEEK_EVERY = 16  # frames; a search for the plate costs as much as several
 _NO_PLATE = np.zeros((2, 2), np.uint32)
 
 
@@ -52,7 +58,10 @@ class Matter:
         RGB uint8 (H, W, 3), of any size, exposure and white balance; or the result of
         `figureground.background.estimate_plate`. Where there is no plate, people are kept.
     only_people
-        Drop whatever else differs from the plate, such as cars and waving trees.
+        Drop also what travels through the plate's scene, such as cars and pets.
+    has_people
+        Whether anyone will appear. By default that is found out on the way, and until someone is
+        seen, all that differs from the plate is kept.
     model, people
         The matting and person models; by default the shipped ones, on all cores.
 
@@ -62,13 +71,16 @@ class Matter:
     >>> matte.alpha, matte.foreground  # doctest: +SKIP
     """
 
-    _subject: Mask | None
+    _subject: Mask | None  # of the last frame
+    _frames_unplated: int | None  # of a shot that the plate has not been found to show
+    _person: Floats | None  # of this frame, if it was needed
 
     def __init__(
         self,
         plate: ArrayLike | None = None,
         *,
         only_people: bool = False,
+        has_people: bool | None = None,
         model: MattingModel | None = None,
         people: PersonModel | None = None,
     ) -> None:
@@ -80,7 +92,10 @@ class Matter:
             self._unseen = as_mask(unseen, self._plate.shape[:2], "unseen")
         self._model = model or MattingModel(threads=thread_budget(None))
         self._people = people or PersonModel(threads=thread_budget(None))
-        self._only_people = only_people
+        self._follower = PersonFollower(self._people)
+        # An estimated plate has its faults, so it is not believed about what is subject.
+        self._only_people = only_people or self._unseen is not None
+        self._has_people = True if only_people else has_people
         self._tracker: PlateTracker | None = None
         self._begin(())
 
@@ -98,13 +113,9 @@ class Matter:
         Use it on a later frame before matting a clip that opens in black or on a covered lens.
         """
         frame = as_frame(frame, "frame")
-        height, width = frame.shape[:2]
         if self._plate is not None:
-            stretch = width / height * self._plate.shape[0] / self._plate.shape[1]
-            if max(stretch, 1 / stretch) > _WIDEST_PLATE:
-                return False
-            tracker = PlateTracker(self._plate, width, height, self._unseen)
-            if not tracker.lock_on(shrink(frame, working_ratios(width, height)[0])):
+            tracker = track_plate(self._plate, self._unseen, frame, may_mirror=self._unseen is None)
+            if tracker is None:
                 return False
             self._tracker = tracker
         self._begin(frame.shape)
@@ -116,18 +127,41 @@ class Matter:
         if frame.shape != self._shape and not self.lock_on(frame):
             raise PlateError("the plate does not show the scene of this frame.")
         ratio = working_ratios(frame.shape[1], frame.shape[0])[0]
-        small, expected = shrink(frame, ratio), self._subject
-        own = None if person is None else _own_segmentation(person, frame, small)
+        small = shrink(frame, ratio)
+        if self._shots.update(small) is Transition.CUT:
+            self._begin_shot()
+            self._frames_unplated = 0
+        self._seek_plate(small)
         self._history.add(small)
-        self._segmented += 1
-        coarse, subject = self._estimate(small, ratio, expected, own, afresh=expected is None)
-        if expected is None or np.count_nonzero(subject ^ expected) > _SURPRISE * subject.size:
+        self._person = None if person is None else _own_segmentation(person, frame, small)
+        bars = find_bars(small)
+        tracker = self._tracker if self._frames_unplated is None else None
+
+        expected = self._subject
+        coarse = self._estimate(frame, small, tracker, bars, expected)
+        found = _subject_of(coarse, small)
+        has_jumped = expected is None or np.count_nonzero(found ^ expected) > _JUMP * found.size
+        if tracker and has_jumped:
             # The plate was fitted around the wrong place; now the right one is known.
-            coarse, subject = self._estimate(small, ratio, subject, own, afresh=True)
+            coarse = self._estimate(frame, small, tracker, bars, found)
         if coarse:
-            coarse = coarse._replace(alpha=self._history.steady("alpha", coarse.alpha))
-        self._subject = subject
-        levels = self._tracker.levels if self._tracker else {}
+            alpha = self._rule.apply(
+                coarse.alpha,
+                small,
+                self._seen[1],
+                self._person,
+                lambda island: (
+                    holds_person(self._people, frame, island)
+                    if person is None or self._person is None
+                    else shows_person(self._person, island)
+                ),
+            )
+            if self._rule.has_people:
+                self._doubts.note_hidden(coarse.alpha - alpha > 0.5, small, self._seen[1])
+            alpha = alpha if bars is None else alpha * ~bars
+            coarse = coarse._replace(alpha=self._history.steady(alpha))
+        self._subject = _subject_of(coarse, small)
+        levels = tracker.levels if tracker else {}
         return Sketch(frame, coarse, levels, self._seen[1].homography)
 
     def cues(self) -> Floats:
@@ -154,50 +188,79 @@ class Matter:
         return matte
 
     def _begin(self, shape: tuple[int, ...]) -> None:
-        self._shape, self._history, self._segmented = shape, History(), _SEGMENT_EVERY
+        self._shape = shape
+        self._shots = ShotDetector()
+        self._frames_unplated = None
+        self._begin_shot()
+
+    def _begin_shot(self) -> None:
+        self._history = History()
+        self._rule = SubjectRule(only_people=self._only_people, has_people=self._has_people)
+        self._doubts = PlateDoubts()
+        self._follower.reset()
         self._subject = None
 
+    def _seek_plate(self, small: Pixels) -> None:
+        """After a cut, find out if the plate shows this shot. A fade-in may hide that at first."""
+        if self._tracker is None or self._frames_unplated is None:
+            return
+        count = self._frames_unplated
+        is_due = count % _SEEK_EVERY == 0 or count.bit_count() == 1
+        self._frames_unplated = None if is_due and self._tracker.lock_on(small) else count + 1
+
     def _estimate(
-        self, small: Pixels, ratio: int, expected: Mask | None, own: Floats | None, *, afresh: bool
-    ) -> tuple[tiles.Coarse | None, Mask]:
-        plate = self._tracker.fit(small, expected) if self._tracker else FittedPlate.absent(small)
-        person, trust = (
-            (own, FRESH) if own is not None else self._segment(small, plate, expected, afresh)
-        )
+        self,
+        frame: Pixels,
+        small: Pixels,
+        tracker: PlateTracker | None,
+        bars: Mask | None,
+        expected: Mask | None,
+    ) -> tiles.Coarse | None:
+        """The coarse network's matte, in which the subject is `expected` to hide the scene."""
+        plate = FittedPlate.absent(small)
+        if tracker:
+            hiding = expected if bars is None else bars if expected is None else bars | expected
+            plate = self._doubts.believed(
+                tracker.fit(small, hiding), small, hiding, self._rule.has_people
+            )
+        unplated = ~plate.covered
+        if bars is not None:
+            plate, unplated = plate._replace(covered=plate.covered & ~bars), unplated & ~bars
+        person, trust = self._person_cue(frame, small, unplated, expected)
+        if self._unseen is not None and self._person is not None:
+            plate = borne_out(plate, small, self._person)
         others = [person, np.full_like(person, trust), *self._history.motion()]
         self._seen = small, plate, others
-        alpha, coarse = np.zeros(small.shape[:2], np.float32), None
-        if window := find_window(small, plate, expected, person):
-            cues, guide = cut_planes(small, plate, others, window)
-            found, guide[:6] = self._model.estimate(cues)
-            inside = window.of(alpha)
-            inside[:] = found[: inside.shape[0], : inside.shape[1]]
-            if self._only_people:
-                keep_people(alpha, person)
-            clear_unfounded(alpha, small, plate, person)
-            coarse = tiles.Coarse(alpha, ratio, guide, ratio, window.y, window.x)
-        return coarse, grow(alpha > 0.3, 3)
+        window = find_window(small, plate, expected, person)
+        if window is None:
+            return None
+        cues, guide = cut_planes(small, plate, others, window)
+        found, guide[:6] = self._model.estimate(cues)
+        alpha = np.zeros(small.shape[:2], np.float32)
+        inside = window.of(alpha)
+        inside[:] = found[: inside.shape[0], : inside.shape[1]]
+        ratio = working_ratios(frame.shape[1], frame.shape[0])[0]
+        return tiles.Coarse(alpha, ratio, guide, ratio, window.y, window.x)
 
-    def _segment(
-        self, small: Pixels, plate: FittedPlate, expected: Mask | None, afresh: bool
+    def _person_cue(
+        self, frame: Pixels, small: Pixels, unplated: Mask, expected: Mask | None
     ) -> tuple[Floats, float]:
-        """The person cue, which is costly, and so is left out while the plate serves."""
-        unplated, nobody = ~plate.covered, np.zeros(small.shape[:2], np.float32)
-        outside = 0 if expected is None else np.count_nonzero(expected & unplated)
-        needed = self._only_people or outside > _UNPLATED * unplated.size or unplated.mean() > 0.2
-        leans = self._model.leans_on_people
-        if not (needed or afresh or leans or unplated.mean() > _UNPLATED):
-            return nobody, 0
-        if self._segmented >= (1 if needed or afresh else _SEGMENT_EVERY):
-            found = self._people.probability(small)
-            self._person = self._history.steady("person", found) if needed else found
-            self._segmented = 0
-        if needed or afresh or expected is None:
+        """The person network's answer, which is costly, and is left out while the plate serves."""
+        outside = 0 if expected is None else np.count_nonzero(expected & unplated) / unplated.size
+        if self._person is None and (
+            self._subject is None
+            or self._rule.wants_outlines
+            or self._model.leans_on_people
+            or outside > _UNPLATED_SUBJECT
+            or np.count_nonzero(unplated) > _UNPLATED_ROOM * unplated.size
+        ):
+            self._person = self._follower.update(frame, small)
+        if self._person is not None:
             return self._person, FRESH
-        if not (leans or (self._person[unplated] > 0.5).any()):
-            return nobody, 0
-        # The network would draw a ghost where an old segmentation still has someone who has left.
-        return self._person * (expected | unplated), STALE
+        if outside:
+            # Across a thin gap in the plate, the last matte says enough.
+            return self._history.last_alpha, STALE
+        return np.zeros(unplated.shape, np.float32), 0
 
     def _refine_edges(
         self, frame: Pixels, plate: tiles.Words, to_plate: Homography, coarse: tiles.Coarse
@@ -209,6 +272,11 @@ class Matter:
             features = tiles.describe(frame, plate, to_plate, coarse, some)
             tiles.paint_refined(self._model.refine(features), some, rgba)
         return Matte(rgba)
+
+
+def _subject_of(coarse: tiles.Coarse | None, small: Pixels) -> Mask:
+    """Where the scene is hidden, with a margin."""
+    return grow(coarse.alpha > 0.3, 3) if coarse else np.zeros(small.shape[:2], bool)
 
 
 def _own_segmentation(person: Mask | Floats, frame: Pixels, small: Pixels) -> Floats:

@@ -13,7 +13,14 @@ SHIPPED_MODEL = Path(__file__).with_name("weights") / "matting.npz"
 STRIDE = 16  # the coarse network halves its input four times
 CUES = 11
 FRESH, STALE = 1.0, 0.5  # a segmentation of this frame, or of one a little earlier
-FORMAT = ModelFormat("matting model", 1, ("coarse", "refiner", "bare_refiner"))
+COVERAGE = 6  # the cue that says where the plate shows the scene
+# "Bare" networks serve where there is no plate; one that must also guess is less exact with it.
+FORMAT = ModelFormat(
+    "matting model",
+    2,
+    ("coarse", "bare_coarse", "refiner", "bare_refiner"),
+    stand_ins=(("bare_coarse", "coarse"),),
+)
 
 
 class MattingModel:
@@ -33,7 +40,8 @@ class MattingModel:
         self, path: PathLike | None = None, *, device: str = "cpu", threads: int = 1
     ) -> None:
         path = Path(path or SHIPPED_MODEL)
-        self.settings, (self._coarse, *self._refiners) = FORMAT.load(path, device, threads)
+        self.settings, sessions = FORMAT.load(path, device, threads)
+        self._coarse, self._bare_coarse, *self._refiners = sessions
         # An adapted model tells a scene's faults from people by the person cue.
         self.leans_on_people = "adapted_steps" in self.settings
         if [one.shape[1:2] for one in self._coarse.get_inputs()] != [[CUES]]:
@@ -45,7 +53,8 @@ class MattingModel:
         The cues, in 0..1, are the frame (3), the fitted plate (3) and its coverage; the chance of a
         person, and FRESH, STALE or 0 for none; and each of two earlier frames less this, in gray.
         """
-        alpha, colours = self._coarse.run(None, {"input": cues[None]})
+        network = self._coarse if cues[COVERAGE].any() else self._bare_coarse
+        alpha, colours = network.run(None, {"input": cues[None]})
         return alpha[0, 0], colours[0]
 
     def refine(self, features: Floats) -> Floats:

@@ -12,6 +12,7 @@ from figureground._core.types import Homography, Mask, Pixels
 from figureground.matting.lighting import fit_lighting
 from figureground.matting.scales import working_ratios
 from figureground.matting.tiles import pack
+from figureground.vision.bars import find_bars
 from figureground.vision.camera import Alignment, ReferenceView, corner_shift, warp
 from figureground.vision.resample import at_scale, rescaling, resize, shrink
 from figureground.vision.shapes import grow
@@ -20,7 +21,10 @@ _SEARCH_EVERY = 5  # frames, while the plate is lost; a search costs as much as 
 _FEW_CORNERS = 25
 _UNSEEN_MARGIN = 5  # pixels; hair and shadow reach beyond what is known to be hidden
 _LOST_FRAMES, _LOST_SHARE = 3, 0.3
+_EVIDENT = 12  # levels by which some pixel of a real object differs from the plate
 _MERGED_FRAMES = 7
+_WIDEST = 8  # times the frame's shape; scaling a thinner strip to cover it would fill memory
+_PLAINLY_ALIGNED, _MIRROR_MARGIN = 1.5, 0.1  # in the units of `PlateTracker.lock_on`
 
 
 class FittedPlate(NamedTuple):
@@ -30,11 +34,16 @@ class FittedPlate(NamedTuple):
     as_shot: Pixels
     covered: Mask
     homography: Homography  # from the small frame to the small plate
+    size: tuple[int, int]  # the small plate's width and height
 
     @classmethod
     def absent(cls, small: Pixels) -> "FittedPlate":
         """A plate that shows nothing."""
-        return cls(small, small, np.zeros(small.shape[:2], bool), np.eye(3))
+        return cls(small, small, np.zeros(small.shape[:2], bool), np.eye(3), small.shape[1::-1])
+
+    def differs(self, small: Pixels) -> Mask:
+        """Where the frame is plainly not the plate."""
+        return cv2.inRange(cv2.absdiff(small, self.lit), (0, 0, 0), (_EVIDENT,) * 3) == 0
 
 
 class PlateTracker:
@@ -57,6 +66,8 @@ class PlateTracker:
                 255 * unseen.view(np.uint8), self._shown.shape[::-1], interpolation=cv2.INTER_AREA
             )
             self._shown = (~grow(hidden > 0, _UNSEEN_MARGIN)).view(np.uint8)
+        if (bars := find_bars(self._small)) is not None:
+            self._shown &= ~bars
         self._view = ReferenceView(self._small)
         # A photo usually shows more than the video, around the same centre; or it was stretched.
         centred = np.eye(3)
@@ -67,8 +78,12 @@ class PlateTracker:
         self._frames_lost = 0
         self._warped: FittedPlate | None = None
 
-    def lock_on(self, small: Pixels) -> bool:
-        """Align to a frame from scratch, and say whether it shows the plate's scene."""
+    def lock_on(self, small: Pixels) -> float:
+        """Align to a frame from scratch, and say how well it shows the plate's scene.
+
+        That is 0 if it does not, up to 1 if only the colours agree, and up to 2 if corners do.
+        """
+        self._frames_lost = 0
         found = [self._view.track(small, framing) for framing in self._framings]
         best = max(found, key=lambda one: one.matches)
         if not best.is_sound or best.matches < 0.4 * best.tried:
@@ -76,11 +91,11 @@ class PlateTracker:
             best = searched if searched and searched.matches > best.matches else best
         if best.is_sound:
             self._homography = self._view.track(small, best.homography).homography
-            return True
+            return 1 + best.matches / max(best.tried, best.matches)
         # A bare wall has nothing to align, so its colours alone must bear it out.
         plate = self._warp(small)
         explained = fit_lighting(plate.as_shot, small, plate.covered, None)[1]
-        return explained > (0.25 if best.tried < _FEW_CORNERS else 0.6)
+        return explained if explained > (0.25 if best.tried < _FEW_CORNERS else 0.6) else 0
 
     def fit(self, small: Pixels, subject: Mask | None) -> FittedPlate:
         """The plate for the next frame, in which `subject` is expected to hide the scene."""
@@ -111,8 +126,31 @@ class PlateTracker:
             size = small.shape[1], small.shape[0]
             seen = warp(self._small, self._homography, size)
             covered = _coverage(self._shown, self._homography, size)
-            self._warped = FittedPlate(seen, seen, covered, self._homography)
+            self._warped = FittedPlate(
+                seen, seen, covered, self._homography, self._small.shape[1::-1]
+            )
         return self._warped
+
+
+def track_plate(
+    plate: Pixels, unseen: Mask | None, frame: Pixels, *, may_mirror: bool
+) -> PlateTracker | None:
+    """A tracker that is locked on to `frame`, or None if that shows another scene.
+
+    A phone's front camera may mirror its photos and not its videos, so the plate may be flipped.
+    """
+    height, width = frame.shape[:2]
+    stretch = width / height * plate.shape[0] / plate.shape[1]
+    if max(stretch, 1 / stretch) > _WIDEST:
+        return None
+    small = shrink(frame, working_ratios(width, height)[0])
+    tracker = PlateTracker(plate, width, height, unseen)
+    fit = tracker.lock_on(small)
+    if may_mirror and fit < _PLAINLY_ALIGNED:
+        mirrored = PlateTracker(cv2.flip(plate, 1), width, height)
+        if mirrored.lock_on(small) > fit + _MIRROR_MARGIN:
+            return mirrored
+    return tracker if fit else None
 
 
 def merge_plate(frames: Iterable[Pixels]) -> Pixels:

@@ -1,4 +1,4 @@
-"""What is plainly background: the network need not look at it, and is not believed about it."""
+"""The part of a frame that the coarse network must look at, and its cues there."""
 
 import cv2
 import numpy as np
@@ -7,32 +7,26 @@ from figureground._core.jit import kernel
 from figureground._core.types import Floats, Mask, Pixels
 from figureground.matting.model import CUES, STRIDE
 from figureground.matting.plate import FittedPlate
-from figureground.matting.tiles import DOUBT
 from figureground.vision.resample import shrink
-from figureground.vision.shapes import grow
 from figureground.vision.windows import Window
 
-_BLOCK = 4
+BLOCK = 4
 _PLAIN = 6  # levels; a block whose mean difference from the plate is no more is background
-_EVIDENT = 12  # levels by which some pixel of a real object differs from the plate
-_NEAR_PEOPLE = 9  # pixels; hair reaches beyond a segmentation
 _CONTEXT = 20  # pixels around what differs
 
 
 def find_window(
     small: Pixels, plate: FittedPlate, subject: Mask | None, person: Floats
 ) -> Window | None:
-    """A box around what differs from the plate, unplated people, and where the subject was."""
+    """A box around what differs from the plate, people, and where the subject was."""
     height, width = small.shape[:2]
     if subject is None:
-        return Window.around(0, 0, width, height, STRIDE)
-    red, green, blue = cv2.split(shrink(cv2.absdiff(small, plate.lit), _BLOCK))
-    differs = np.maximum(np.maximum(red, green), blue) > _PLAIN
-    covered, likely = plate.covered[::_BLOCK, ::_BLOCK], person[::_BLOCK, ::_BLOCK] > 0.2
-    busy = np.where(covered, differs, likely) | subject[::_BLOCK, ::_BLOCK]
+        subject = plate.covered
+    covered, likely = plate.covered[::BLOCK, ::BLOCK], person[::BLOCK, ::BLOCK] > 0.2
+    busy = covered & odd_blocks(small, plate) | likely | subject[::BLOCK, ::BLOCK]
     if not busy.any():
         return None
-    x, y, across, down = (_BLOCK * part for part in cv2.boundingRect(busy.view(np.uint8)))
+    x, y, across, down = (BLOCK * part for part in cv2.boundingRect(busy.view(np.uint8)))
     return Window.around(
         max(x - _CONTEXT, 0),
         max(y - _CONTEXT, 0),
@@ -42,27 +36,10 @@ def find_window(
     )
 
 
-def clear_unfounded(alpha: Floats, small: Pixels, plate: FittedPlate, person: Floats) -> None:
-    """Zero each island of `alpha` in which no opaque pixel differs from the plate.
-
-    The network fills in clothes of the wall's colour from what surrounds them; now and then it
-    fills in a piece of bare wall the same way. Where there is no plate, an island needs a `person`.
-    """
-    alike = cv2.inRange(cv2.absdiff(small, plate.lit), (0, 0, 0), (_EVIDENT,) * 3)
-    evident = ((alike == 0) & plate.covered | (person > 0.5) & ~plate.covered) & (alpha > 0.5)
-    # Dilation joins loose hair to its head.
-    present = cv2.dilate((alpha > DOUBT).view(np.uint8), np.ones((9, 9), np.uint8))
-    count, islands = cv2.connectedComponents(present)
-    founded = np.zeros(count, bool)
-    founded[islands[evident]] = True
-    if not founded[1:].all():
-        alpha *= founded[islands]
-
-
-def keep_people(alpha: Floats, person: Floats) -> None:
-    """Fade `alpha` out away from people."""
-    near = grow(person > 0.3, _NEAR_PEOPLE).astype(np.float32)
-    alpha *= cv2.blur(near, (5, 5))
+def odd_blocks(small: Pixels, plate: FittedPlate) -> Mask:
+    """For each block of `BLOCK` pixels a side, whether it differs from the plate at all."""
+    red, green, blue = cv2.split(shrink(cv2.absdiff(small, plate.lit), BLOCK))
+    return np.maximum(np.maximum(red, green), blue) > _PLAIN
 
 
 def cut_planes(

@@ -7,7 +7,7 @@ import cv2
 from figureground._core.types import Mask, PathLike, Pixels
 from figureground.cutout import GrabCut
 from figureground.media import read_image
-from figureground.workflows.cut import cut_out, present
+from figureground.workflows.cut import cut_out, present, start_cut
 from figureground.workflows.stroke_files import parse_drawing
 
 
@@ -36,7 +36,7 @@ class Photo:
     def _follow(self, drawing: bytes) -> GrabCut:
         box, strokes = parse_drawing(drawing, self.pixels.shape[1], len(self.pixels))
         if self._grab is None or (box or []) != self._box:
-            self._grab, self._box = GrabCut(self.pixels, box=box), box or []
+            self._grab, self._box = start_cut(self.pixels, box), box or []
         while (done := self._grab.strokes) != strokes[: len(done)]:
             self._grab.undo()
         for stroke in strokes[len(done) :]:

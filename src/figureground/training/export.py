@@ -27,7 +27,7 @@ def export_graph(
             (example,),
             input_names=["input"],
             dynamic_shapes=(dict.fromkeys(free_axes, torch.export.Dim.DYNAMIC),),
-            opset_version=18,
+            opset_version=20,
             verbose=False,
         )
     assert program is not None

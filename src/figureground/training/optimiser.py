@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 _WARM_UP_STEPS = 100
 _DECAY_SHARE = 0.6
-_PRETRAINED_SHARE = 0.15  # of the rate
+_PRETRAINED_SHARE = 0.02  # of the rate
 
 
 class Optimiser:

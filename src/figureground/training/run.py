@@ -43,7 +43,7 @@ def train(
     output: Path,
     *,
     steps: int,
-    photos: Sequence[Path] = (),
+    photos: Sequence[tuple[Path, Path]] = (),
     start_from: Path | None = None,
     batch: int = 16,
     seed: int = 0,
@@ -61,8 +61,6 @@ def train(
     """
     if output.suffix.lower() != ".npz":
         raise UsageError(f"{output}: a model is an .npz file; end the name in .npz.")
-    if start_from and not recipe.start_from:
-        raise UsageError("--start-from is for `train matting`; leave it out.")
     Target(output, None).check(filter(None, [start_from]), overwrite)
     place, threads = torch_device(device), thread_budget(threads)
     torch.set_num_threads(threads)
@@ -85,7 +83,7 @@ def train(
     network = fresh.to(place, memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimiser = Optimiser(network, _LEARNING_RATE / (2 if start_from else 1))
     origin = Fingerprint.of(start_from).content if start_from else recipe.origin
-    folder = output.with_name(output.name + ".run")
+    folder = run_folder(output)
     checkpoint = folder / "checkpoint.pt"
     state: dict[str, Any] = {"settings": settings, "origin": origin, "step": 0, "errors": {}}
     remove_drafts(output)
@@ -127,6 +125,11 @@ def train(
             progress(step, errors)
     recipe.export(network, output, {**settings, "steps": steps, **errors})
     return errors
+
+
+def run_folder(output: Path) -> Path:
+    """Where the run that makes `output` keeps its state."""
+    return output.with_name(output.name + ".run")
 
 
 def _log_errors(log: Path, step: int, errors: dict[str, float]) -> None:

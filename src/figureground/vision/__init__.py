@@ -1,5 +1,6 @@
-"""What several capabilities share: resampling, camera motion and people."""
+"""What several capabilities share: resampling, camera motion, shots and people."""
 
-from figureground.vision.people import PersonBox, PersonModel, person_boxes, person_probability
+from figureground.vision.people.model import PersonModel, person_probability
+from figureground.vision.people.sighting import Person, PersonBox, Point, person_boxes
 
-__all__ = ["PersonBox", "PersonModel", "person_boxes", "person_probability"]
+__all__ = ["Person", "PersonBox", "PersonModel", "Point", "person_boxes", "person_probability"]

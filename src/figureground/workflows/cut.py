@@ -13,7 +13,7 @@ import numpy as np
 from figureground._core.errors import InputError, UsageError
 from figureground._core.threads import opencv_threads, thread_budget
 from figureground._core.types import Mask, PathLike, Pixels
-from figureground.cutout import GrabCut, soften
+from figureground.cutout import GrabCut, person_in_box, soften
 from figureground.matting import Matte, Matter, MattingModel
 from figureground.media import Frame, read_image, write_image
 from figureground.media.images import JPEG_SUFFIXES
@@ -48,7 +48,8 @@ def cut(
     Parameters
     ----------
     box
-        (x, y, w, h) around the object. It takes the place of a box in `strokes`.
+        (x, y, w, h) around the object. It takes the place of a box in `strokes`. If it is
+        around people, the person network guides the cut.
     strokes
         A JSON file as the studio saves it, or a painted image.
     soft
@@ -69,7 +70,7 @@ def cut(
             found = _people(photo, soft, source, threads)
         else:
             drawing = read_strokes(Path(strokes), photo) if strokes else Drawing(None, [])
-            grab = GrabCut(photo, box=drawing.box if box is None else box, exact=exact)
+            grab = start_cut(photo, drawing.box if box is None else box, exact, threads)
             for stroke in drawing.strokes:
                 grab.add(stroke)
             if not grab.mask.any():
@@ -79,6 +80,16 @@ def cut(
             found = cut_out(photo, grab, soft)
         write_image(target.path, present(rgba, found, background, alpha_only))
     return Report(target.path, 1, time.perf_counter() - began)
+
+
+def start_cut(
+    photo: Pixels, box: Sequence[float] | None, exact: bool = False, threads: int | None = None
+) -> GrabCut:
+    """A cut that the person network guides, if the box is around people."""
+    if box is None:
+        return GrabCut(photo, exact=exact)
+    person = person_in_box(photo, box, PersonModel(threads=thread_budget(threads)))
+    return GrabCut(photo, box=box, exact=exact, person=person)
 
 
 def cut_out(photo: Pixels, grab: GrabCut, soft: bool) -> Pixels:

@@ -53,14 +53,14 @@ def matte(
         The extension of `output` picks the format: .webm, .mov, .mkv, .mp4 or .png. If it ends
         in "/" it is a folder, and the result takes the name of `source`.
     plate
-        A photo or a clip of the empty scene; by default NAME_back.* beside `source`, or else
-        an estimate from the footage. Where neither shows the scene, people are kept.
+        A photo or a clip of the empty scene; by default NAME_back.* beside `source`. With one,
+        things that travel are kept as well as people.
     background
         An image or video file, a colour such as "#00b140", or "blur"; by default transparent.
     alpha_only
         Write the matte alone, in gray.
     only_people
-        Drop whatever else differs from the plate.
+        Drop also what travels, such as cars and pets.
     people, masks
         Your own person model (see `PersonModel`), or your own person masks, one for each frame.
     start, end
@@ -102,7 +102,7 @@ def matte(
     if not isinstance(model, MattingModel):
         model = load_model(model, device, threads)
     if not isinstance(people, PersonModel):
-        # While it runs on every frame, the other stages wait for it, so it gets all cores.
+        # While it runs, the other stages wait for it, so it gets all cores.
         people = PersonModel(people, device=device, threads=threads)
     with ExitStack() as stack:
         stack.enter_context(opencv_threads(1))  # the stages already fill the cores

@@ -9,13 +9,18 @@ from typing import Any
 import cv2
 import numpy as np
 
-from figureground._core.threads import map_ahead, opencv_threads, thread_budget
-from figureground._core.types import Floats, PathLike, Progress
+from figureground._core.threads import opencv_threads, run_ahead, thread_budget
+from figureground._core.types import Floats, PathLike, Pixels, Progress
+from figureground.matting.scales import working_ratios
 from figureground.media import Excerpt, Frame, open_clip
-from figureground.vision import PersonModel, person_boxes
+from figureground.vision import PersonBox, PersonModel
+from figureground.vision.people.following import PersonFollower
+from figureground.vision.people.sighting import numbered_boxes
+from figureground.vision.resample import enlarge, shrink
+from figureground.vision.shots import ShotDetector, Transition
 from figureground.workflows.jobs import Files, Job, Table
 from figureground.workflows.overlays import tinted
-from figureground.workflows.running import Report, write_frames
+from figureground.workflows.running import Report, queue_depth, write_frames
 from figureground.workflows.tables import open_table, table_target
 from figureground.workflows.targets import Target
 
@@ -48,19 +53,36 @@ def people(
     target, table = files.results["output"], files.results.get("boxes")
     excerpt = Excerpt(open_clip(source, fps=fps), start, end)
     files.check(overwrite)
-    segmenter = model if isinstance(model, PersonModel) else PersonModel(model)
+    model = model if isinstance(model, PersonModel) else PersonModel(model, threads=threads)
+    follower, shots = PersonFollower(model), ShotDetector()
 
-    def segment(frame: Frame) -> tuple[Frame, Floats]:
-        return frame, segmenter.probability(frame.pixels)
+    def segment(frame: Pixels) -> tuple[Floats, list[PersonBox]]:
+        if excerpt.clip.is_still:
+            sighting = model.look_twice(frame)
+            chance = sighting.spread(sighting.chance, frame.shape)
+            numbers = sighting.spread(sighting.numbers(), frame.shape) if table else None
+        else:
+            ratio = working_ratios(frame.shape[1], len(frame))[0]
+            small = shrink(frame, ratio)
+            if shots.update(small) is Transition.CUT:
+                follower.reset()
+            chance = enlarge(follower.update(frame, small), ratio, frame.shape)
+            numbers = follower.numbers().repeat(ratio, 0).repeat(ratio, 1) if table else None
+        if numbers is None:
+            return chance, []
+        return chance, list(
+            numbered_boxes(numbers[: len(chance), : chance.shape[1]], chance).values()
+        )
 
     with opencv_threads(1), ExitStack() as stack:
         add = stack.enter_context(open_table(table.path, _COLUMNS)) if table else None
 
         def results() -> Generator[Frame]:
-            with closing(excerpt.clip.timed(start, end)) as frames:
-                for number, (frame, chance) in enumerate(map_ahead(segment, frames, threads), 1):
+            with closing(run_ahead(excerpt.clip.timed(start, end), queue_depth(threads))) as frames:
+                for number, frame in enumerate(frames, 1):
+                    chance, found = segment(frame.pixels)
                     if add:
-                        for box, score in person_boxes(chance):
+                        for box, score in found:
                             add([number, round(float(frame.time), 6), *box, round(score, 3)])
                     if overlay:
                         yield frame._replace(
@@ -69,7 +91,15 @@ def people(
                     else:
                         yield frame._replace(pixels=cv2.convertScaleAbs(chance, alpha=255))
 
-        return write_frames(target, results(), excerpt, threads, progress, began, stack.close)
+        return write_frames(
+            target,
+            run_ahead(results(), queue_depth(threads)),
+            excerpt,
+            threads,
+            progress,
+            began,
+            stack.close,
+        )
 
 
 def _files(source: Path, **options: Any) -> Files:

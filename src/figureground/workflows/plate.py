@@ -13,11 +13,12 @@ from figureground._core.types import PathLike
 from figureground.background import ChangeModel, Plate, estimate_plate
 from figureground.media import Excerpt, open_clip, write_image
 from figureground.media.images import JPEG_SUFFIXES
+from figureground.vision import PersonModel
 from figureground.workflows.jobs import Files, Job
 from figureground.workflows.running import Report
 from figureground.workflows.targets import Target
 
-_FRAMES_LOOKED_AT = 300
+FRAMES_LOOKED_AT = 300
 
 _log = logging.getLogger(__name__)
 
@@ -60,9 +61,16 @@ def plate(
     return Report(target.path, 1, time.perf_counter() - began)
 
 
-def estimate(excerpt: Excerpt, threads: int, model: ChangeModel | None = None) -> Plate:
+def estimate(
+    excerpt: Excerpt,
+    threads: int,
+    model: ChangeModel | None = None,
+    people: PersonModel | None = None,
+) -> Plate:
     """The plate of a few hundred frames, spread over the excerpt."""
-    return estimate_plate(replace(excerpt, most=_FRAMES_LOOKED_AT), model=model, threads=threads)
+    return estimate_plate(
+        replace(excerpt, most=FRAMES_LOOKED_AT), model=model, people=people, threads=threads
+    )
 
 
 def _files(source: Path, *, output: PathLike, unseen: PathLike | None, **others: object) -> Files:

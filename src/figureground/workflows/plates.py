@@ -1,10 +1,11 @@
 """Finding a clip's plate, reading it, and making sure that it shows the clip's scene."""
 
+import logging
+from collections.abc import Iterator
 from contextlib import closing, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-
-import numpy as np
 
 from figureground._core.caching import cached_by_file
 from figureground._core.errors import PlateError, TruncatedError, UsageError
@@ -14,13 +15,17 @@ from figureground.matting import Matter, MattingModel, merge_plate
 from figureground.media import Excerpt, is_image, open_clip
 from figureground.media.formats import VIDEO_SUFFIXES
 from figureground.vision import PersonModel
+from figureground.vision.people.regions import largest_person
 from figureground.workflows.plate import estimate
 from figureground.workflows.targets import PLATE_ENDING, stem_of
 
-_HOLE = 0.005  # of the picture
+_LARGE = 0.3  # of the frame's side
+_FRAMES_SURVEYED = 24
 _STEADY = 0.7
 _PLATE_SECONDS = 5
 _LOOK_AHEAD_SECONDS = 60
+
+_log = logging.getLogger(__name__)
 
 
 def plates_beside(source: Path) -> list[Path]:
@@ -69,43 +74,60 @@ def matter_for(
     *,
     only_people: bool = False,
     has_masks: bool = False,
+    keeps_faults: bool = False,
     model: MattingModel | None = None,
     people: PersonModel | None = None,
 ) -> Matter:
-    """A `Matter` that is locked on to `plate`, or else to what the footage shows of its scene."""
+    """A `Matter` that is locked on to `plate`, or else to what the footage shows of its scene.
+
+    With `keeps_faults` it leaves in all that differs from the plate, for `adapt` to learn from.
+    """
+    people = people or PersonModel(threads=threads)
     make = partial(Matter, only_people=only_people, model=model, people=people)
-    if plate:
-        matter = make(read_plate(plate))
-        if not _lock_on(matter, excerpt):
-            raise PlateError(
-                f"{plate}: does not show the scene of {excerpt.clip.path}. The plate is a photo of "
-                "the same place without the subject; to put the subject in a new place, use "
-                "--background."
-            )
+    if not plate and (has_masks or excerpt.clip.is_still):
+        return make()
+    scene: Pixels | Plate | None = read_plate(plate) if plate else None
+    sizes = _sizes_of_people(excerpt, people)
+    first = next(sizes, 0)
+    if scene is None:
+        # The network needs no help with a large person, and reading the clip twice is slow.
+        scene = None if first > _LARGE else _own_plate(excerpt, threads, people)
+    if scene is None:
+        return make()
+    has_people = has_masks or only_people or first > 0 or any(sizes)
+    matter = make(scene, has_people=has_people and not keeps_faults)
+    if _lock_on(matter, excerpt):
+        if not has_people:
+            _report_nobody(excerpt.clip.path, scene)
         return matter
-    if not excerpt.clip.is_still:
-        found = estimate(excerpt, threads)
-        # Where nothing moves, or the camera travels, the footage has no plate of its own.
-        is_usable = found.visited.any() and found.steadiness > _STEADY
-        # The user's masks know better than our person model where its holes are.
-        if is_usable and not (has_masks and found.unseen.any()):
-            if not only_people:
-                _check_fillable(found, excerpt.clip.path, people or PersonModel())
-            matter = make(found)
-            if _lock_on(matter, excerpt):
-                return matter
+    if plate:
+        raise PlateError(
+            f"{plate}: does not show the scene of {excerpt.clip.path}. The plate is a photo of "
+            "the same place without the subject; to put the subject in a new place, use "
+            "--background."
+        )
     return make()
 
 
-def _check_fillable(plate: Plate, source: Path, people: PersonModel) -> None:
-    """A subject that the footage never sees past must be a person."""
-    hidden = plate.unseen.mean()
-    if hidden > _HOLE and np.quantile(people.probability(plate.image)[plate.unseen], 0.9) < 0.5:
-        raise PlateError(
-            f"{source}: never shows what is behind its subject ({hidden:.1%} of the picture), "
-            "which does not look like a person and would be full of holes; pass a photo of the "
-            "empty scene with --plate, or use --only-people."
-        )
+def _own_plate(excerpt: Excerpt, threads: int, people: PersonModel) -> Plate | None:
+    """None where nothing moves or the camera travels, for then the footage has no plate."""
+    found = estimate(excerpt, threads, people=people)
+    return found if found.visited.any() and found.steadiness > _STEADY else None
+
+
+def _report_nobody(source: Path, scene: Pixels | Plate) -> None:
+    has_holes = isinstance(scene, Plate) and bool(scene.unseen.any())
+    _log.warning(
+        "%s: nobody was found in it, so all that differs from the empty scene is kept.%s",
+        source,
+        " It never shows what is behind its subject; pass --plate to avoid holes." * has_holes,
+    )
+
+
+def _sizes_of_people(excerpt: Excerpt, people: PersonModel) -> Iterator[float]:
+    """For frames spread over the excerpt, the largest person's length as a share of the frame."""
+    for frame in replace(excerpt, most=_FRAMES_SURVEYED):
+        yield largest_person(people, frame)
 
 
 def _lock_on(matter: Matter, excerpt: Excerpt) -> bool:

@@ -18,6 +18,7 @@ from figureground.media import Excerpt, Frame, open_clip
 from figureground.vision.colour import has_colour
 from figureground.workflows.jobs import Files, Job, Table
 from figureground.workflows.running import Report, queue_depth, write_frames
+from figureground.workflows.shots import PerShot, Shot
 from figureground.workflows.tables import open_table, table_target
 from figureground.workflows.targets import Target
 
@@ -61,15 +62,21 @@ def skin(
     if clip.is_still and table:
         raise UsageError(f"{source}: is one photo, and --tracks needs a video; leave it out.")
     with opencv_threads(1), ExitStack() as stack:
-        update, tracker = _prepare(excerpt, method)
+        if not any(map(has_colour, excerpt)):
+            raise InputError(
+                f"{source}: the footage is gray, and skin is found by colour; use subtract."
+            )
+        signers = PerShot(excerpt, lambda rest: _prepare(rest, method))
         add = stack.enter_context(open_table(table.path, _COLUMNS)) if table else None
 
         def results() -> Generator[Frame]:
             with closing(run_ahead(clip.timed(start, end), queue_depth(threads))) as frames:
                 for number, frame in enumerate(frames, 1):
+                    update, tracker = signers.for_frame(frame)
                     mask = update(frame.pixels)
-                    if add and tracker:
-                        places = (point or (None, None) for point in tracker.update(mask))
+                    if add:
+                        points = tracker.update(mask) if tracker else [None] * 3
+                        places = (point or (None, None) for point in points)
                         cells = (x if x is None else round(x, 1) for place in places for x in place)
                         add([number, round(float(frame.time), 6), *cells])
                     levels = 255 * mask.view(np.uint8)
@@ -84,16 +91,12 @@ def skin(
 def _prepare(
     excerpt: Excerpt, method: Method
 ) -> tuple[Callable[[Pixels], Mask], LimbTracker | None]:
-    clip = excerpt.clip
-    if not clip.is_still:
-        try:
-            subtractor = SignerSubtractor(excerpt, method=method)
-        except InputError as error:
-            raise InputError(f"{clip.path}: {error}") from error
-        return subtractor.update, LimbTracker(subtractor.occupancy)
-    if not has_colour(next(iter(clip))):
-        raise InputError(f"{clip.path}: is gray, and skin is found by colour; use a colour photo.")
-    return skin_mask, None
+    if excerpt.clip.is_still:
+        return skin_mask, None
+    if not any(map(has_colour, Shot(excerpt))):
+        return lambda frame: np.zeros(frame.shape[:2], bool), None  # a title, or black frames
+    subtractor = SignerSubtractor(Shot(excerpt), method=method)
+    return subtractor.update, LimbTracker(subtractor.occupancy)
 
 
 def _files(source: Path, **options: Any) -> Files:

@@ -19,14 +19,16 @@ from figureground.background import (
     MixtureSubtractor,
     ReferenceSubtractor,
     Subtractor,
+    estimate_plate,
 )
 from figureground.media import Excerpt, Frame, open_clip
 from figureground.workflows.cdnet import frames_of
 from figureground.workflows.jobs import Files, Job, Table
 from figureground.workflows.overlays import tinted
-from figureground.workflows.plate import estimate
+from figureground.workflows.plate import FRAMES_LOOKED_AT
 from figureground.workflows.regions import Region, read_region, region_file
 from figureground.workflows.running import Report, queue_depth, write_frames
+from figureground.workflows.shots import PerShot, Shot
 from figureground.workflows.tables import open_table, path_cell, table_target
 from figureground.workflows.targets import Target
 
@@ -92,10 +94,11 @@ def subtract(
     files.check(overwrite)
     area = None if region is None else read_region(region, clip.height, clip.width)
 
-    def results(update: Callable[[Pixels], Mask]) -> Generator[Frame]:
+    def results(subtractors: PerShot[Callable[[Pixels], Mask]]) -> Generator[Frame]:
         with closing(run_ahead(clip.timed(start, end), queue_depth(threads))) as frames:
             for frame in frames:
-                mask = update(frame.pixels) if area is None else update(frame.pixels) & area
+                mask = subtractors.for_frame(frame)(frame.pixels)
+                mask = mask if area is None else mask & area
                 if events is not None:
                     finder.update(mask, float(frame.time), float(frame.duration))
                 levels = 255 * mask.view(np.uint8)
@@ -110,9 +113,8 @@ def subtract(
             events(finder.events)
 
     with opencv_threads(1):
-        frames = run_ahead(
-            results(_subtractor(method, excerpt, model, threads)), queue_depth(threads)
-        )
+        subtractors = PerShot(excerpt, lambda rest: _subtractor(method, rest, model, threads))
+        frames = run_ahead(results(subtractors), queue_depth(threads))
         return write_frames(target, frames, excerpt, threads, progress, began, finish)
 
 
@@ -122,10 +124,11 @@ def _subtractor(
     if method == "mixture":
         return MixtureSubtractor(threads=threads).update
     if method == "reference":
-        return ReferenceSubtractor(excerpt).update
+        return ReferenceSubtractor(Shot(excerpt)).update
     opening = replace(excerpt, end=min(excerpt.end or np.inf, excerpt.start + _PLATE_SECONDS))
     model = ChangeModel(weights, threads=max(1, threads // 2))
-    return Subtractor(estimate(opening, threads, model), model=model).update
+    frames = Shot(replace(opening, most=FRAMES_LOOKED_AT))
+    return Subtractor(estimate_plate(frames, model=model, threads=threads), model=model).update
 
 
 def _files(source: Path, **options: Any) -> Files:

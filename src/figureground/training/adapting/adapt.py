@@ -12,7 +12,7 @@ from figureground._core.checks import as_paths
 from figureground._core.errors import InputError, UsageError
 from figureground._core.threads import opencv_threads, thread_budget
 from figureground._core.types import PathLike
-from figureground.matting.model import SHIPPED_MODEL
+from figureground.matting.model import COVERAGE, SHIPPED_MODEL
 from figureground.media import Excerpt, open_clip
 from figureground.training.adapting.lessons import (
     ALPHA,
@@ -94,7 +94,9 @@ def adapt(
     with opencv_threads(1):
         for path, known in zip(paths, plates, strict=True):
             excerpt = Excerpt(open_clip(path, fps=fps), start, end)
-            matter = matter_for(excerpt, known, threads, model=teacher, people=people)
+            matter = matter_for(
+                excerpt, known, threads, keeps_faults=True, model=teacher, people=people
+            )
             lessons += take_lessons(
                 bursts(excerpt, max(5, _FRAMES // len(paths))), matter, teacher, people
             )
@@ -108,12 +110,13 @@ def adapt(
         torch.manual_seed(seed)
         torch.set_num_threads(threads)
         network = load_network(Path(model or SHIPPED_MODEL))
-        original = network.coarse
+        is_bare = not any(lesson[COVERAGE].any() for lesson in lessons)
+        original = network.coarse_for(is_bare=is_bare)
         student = CoarseNetwork() if afresh else copy.deepcopy(original)
         student.to(place, memory_format=torch.channels_last)  # type: ignore[call-overload]
         teach(student, lessons, steps, _FRESH_RATE if afresh else _RATE, seed, progress)
-        network.coarse = student.cpu().eval()
-        before, after = _compare([original, student], held, picture.path)
+        before, after = _compare([original, student.cpu().eval()], held, picture.path)
+        original.load_state_dict(student.state_dict())
     if not after < before:
         raise InputError(
             f"{target.path}: was not written, since adapting did not help (error {before:.5f} "

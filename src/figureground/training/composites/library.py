@@ -17,6 +17,7 @@ from figureground.media import is_image, read_image
 _LONGEST_SIDE = 1280
 _CACHED_PICTURES = 1024  # of each kind, in each process; a large one takes 6 MB
 _VALIDATION_BACKGROUND_EVERY = 10
+_VALIDATION_PHOTO_EVERY = 50
 
 
 class Library(NamedTuple):
@@ -24,7 +25,7 @@ class Library(NamedTuple):
 
     cutouts: list[Path]
     backgrounds: list[Path]
-    photos: Sequence[Path] = ()  # each with the mask of its people beside it
+    photos: Sequence[tuple[Path, Path]] = ()  # each with its label
 
 
 class Cutout(NamedTuple):
@@ -38,15 +39,16 @@ def split_library(
     foregrounds: Sequence[Path],
     backgrounds: Sequence[Path],
     hold_out: int,
-    photos: Sequence[Path] = (),
+    photos: Sequence[tuple[Path, Path]] = (),
 ) -> tuple[Library, Library]:
     """Training and validation files.
 
-    Validation takes the first `hold_out` cut-outs of each folder by name, and every tenth
-    background. It also takes the photos named like those cut-outs, which show the same people.
+    Validation takes the first `hold_out` cut-outs of each folder by name, every tenth
+    background and every fiftieth photo. It also takes the photos named like those cut-outs, which
+    show the same people.
     """
     by_folder = defaultdict(list)
-    for path in _pictures(foregrounds):
+    for path in pictures_in(foregrounds):
         by_folder[path.parent].append(path)
     trained = [path for paths in by_folder.values() for path in paths[hold_out:]]
     held = [path for paths in by_folder.values() for path in paths[:hold_out]]
@@ -55,17 +57,16 @@ def split_library(
             f"{foregrounds[0]}: no cut-out is left for training after holding out {hold_out} of "
             "each folder; add more or lower --hold-out."
         )
-    scenes = _pictures(backgrounds)
+    scenes = pictures_in(backgrounds)
     if len(scenes) < 2:
         raise InputError(f"{backgrounds[0]}: training needs at least two backgrounds; add more.")
     held_scenes = scenes[::_VALIDATION_BACKGROUND_EVERY]
-    shots = [path for path in _pictures(photos) if not path.stem.endswith("_mask")]
     names = {path.stem for path in held}
+    held_photos = {*photos[_VALIDATION_PHOTO_EVERY - 1 :: _VALIDATION_PHOTO_EVERY]}
+    held_photos |= {pair for pair in photos if pair[0].stem in names}
     return (
-        Library(
-            trained, sorted({*scenes} - {*held_scenes}), [p for p in shots if p.stem not in names]
-        ),
-        Library(held, held_scenes, [p for p in shots if p.stem in names]),
+        Library(trained, sorted({*scenes} - {*held_scenes}), sorted({*photos} - held_photos)),
+        Library(held, held_scenes, sorted(held_photos)),
     )
 
 
@@ -76,8 +77,6 @@ def check_library(*libraries: Library) -> None:
             load_cutout.__wrapped__(path, False)
         for path in library.backgrounds:
             read_image(path)
-        for path in library.photos:
-            load_photo.__wrapped__(path)
 
 
 @lru_cache(_CACHED_PICTURES)
@@ -86,17 +85,6 @@ def load_cutout(path: Path, clean: bool) -> Cutout:
     rgba = _limit_size(read_image(path, alpha=True))
     rgba = cv2.cvtColor(_clean_rim(rgba) if clean else rgba, cv2.COLOR_RGBA2mRGBA)
     return _outlined(rgba, f"{path}: is not a cut-out; it needs transparent and opaque parts.")
-
-
-@lru_cache(_CACHED_PICTURES)
-def load_photo(path: Path) -> Cutout:
-    """Read a photo whole, with NAME_mask.png as its alpha."""
-    mask_path = path.with_name(f"{path.stem}_mask.png")
-    photo, mask = read_image(path), read_image(mask_path)
-    if photo.shape != mask.shape:
-        raise InputError(f"{mask_path}: is not the size of {path.name}; resize it.")
-    rgba = _limit_size(np.dstack([photo, mask[..., 0]]))
-    return _outlined(rgba, f"{mask_path}: is not a mask; it needs black and white parts.")
 
 
 def _outlined(rgba: Pixels, complaint: str) -> Cutout:
@@ -113,7 +101,8 @@ def load_background(path: Path) -> list[Pixels]:
     return _pyramid(_limit_size(read_image(path)))
 
 
-def _pictures(folders: Sequence[Path]) -> list[Path]:
+def pictures_in(folders: Sequence[Path]) -> list[Path]:
+    """The visible images of these folders and of those inside them."""
     found: set[Path] = set()
     for folder in folders:
         inside = [p for p in folder.rglob("*") if is_image(p) and not p.name.startswith(".")]

@@ -9,12 +9,14 @@ from figureground.training.composites.hair import add_hair
 from figureground.training.composites.library import load_cutout
 
 
-def make_subject(canvas: Canvas, scene: Floats, *, props: bool = True) -> tuple[Layer, Floats]:
+def make_subject(
+    canvas: Canvas, scene: Floats, *, props: bool = True, hairiness: float = 1
+) -> tuple[Layer, Floats]:
     """Everything that stands in front of `scene`, and the alpha of the people among it."""
     is_person = not props or canvas.chance(0.88)
     layer = dress(canvas, _person(canvas) if is_person else make_prop(canvas), scene)
     people = layer.alpha * np.float32(is_person)
-    if canvas.chance(0.35 if canvas.zoom == 1 else 0.5):
+    if canvas.chance(hairiness * (0.35 if canvas.zoom == 1 else 0.5)):
         layer = add_hair(canvas, layer)
     for make, probability in (_person, 0.15), (make_prop, 0.2 * props):
         if canvas.chance(probability):

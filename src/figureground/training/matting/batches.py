@@ -10,6 +10,7 @@ from torch import Tensor
 from figureground._core.types import Floats
 from figureground.training.composites.batches import SeededBatches
 from figureground.training.composites.canvas import Canvas, rgb
+from figureground.training.composites.library import Library
 from figureground.training.matting.cues import make_cues
 from figureground.training.matting.examples import Composite, make_composite
 
@@ -31,17 +32,28 @@ class Batch(NamedTuple):
     fine_frames: Tensor
     fine_plates: Tensor
     fine_truth: Tensor
+    is_bare: bool
 
 
 class Batches(SeededBatches[Batch]):
-    """The batch of each step; it has the pixels of `count` composites of 128x128."""
+    """The batch of each step; it has the pixels of `count` composites of 128x128.
+
+    One in `bare_every` has no plates.
+    """
+
+    def __init__(self, library: Library, seed: int, count: int, bare_every: int = 3) -> None:
+        super().__init__(library, seed, count)
+        self._bare_every = bare_every
 
     def __getitem__(self, step: int) -> Batch:
         small_canvas, count = self.canvas(step, _COARSE_SIZES)
         ratio = _FINE_RATIOS[step % len(_FINE_RATIOS)]
         fine_canvas = Canvas(self.library, _FINE_SIZE, ratio, small_canvas.rng)
-        small = [make_composite(small_canvas) for _ in range(count)]
-        fine = [make_composite(fine_canvas) for _ in range(max(1, 3 * self.count // 8))]
+        is_bare = (step + 1) % self._bare_every == 0
+        small = [make_composite(small_canvas, is_bare=is_bare) for _ in range(count)]
+        fine = [
+            make_composite(fine_canvas, is_bare=is_bare) for _ in range(max(1, 3 * self.count // 8))
+        ]
         parts = (
             [make_cues(small_canvas, one) for one in small],
             [_truth(one) for one in small],
@@ -50,7 +62,7 @@ class Batches(SeededBatches[Batch]):
             [one.plate for one in fine],
             [cv2.merge([one.light, one.alpha]) for one in fine],
         )
-        return Batch(*(torch.from_numpy(np.stack(part)) for part in parts))
+        return Batch._make([*(torch.from_numpy(np.stack(part)) for part in parts), is_bare])
 
 
 def _truth(composite: Composite) -> Floats:

@@ -26,7 +26,10 @@ def make_cues(canvas: Canvas, composite: Composite) -> Floats:
         )
     )
     covered = np.ascontiguousarray(composite.covered[::ratio, ::ratio])
-    person = _segment(small, people, composite.needs_people)
+    if covered.any():
+        person = _segment(small, people, composite.needs_people)
+    else:
+        person = [_outline_closely(small, alpha), np.full_like(people, FRESH)]
     return cv2.merge([frame, plate, covered, *person, *_motion(small, Layer(light, alpha), behind)])
 
 
@@ -56,6 +59,25 @@ def _segment(canvas: Canvas, people: Floats, needed: bool) -> list[Floats]:
             # Without a plate, a sure mistake cannot be told from the truth.
             logit += slip * (sign * rng.uniform(0, 3.5) - logit) if needed else slip * sign * 9
     return [(1 / (1 + np.exp(-logit))).astype(np.float32), np.full_like(people, trust)]
+
+
+def _outline_closely(canvas: Canvas, people: Floats) -> Floats:
+    """The person network's view when it runs all along: right to a pixel or two."""
+    astray = canvas.field(canvas.pick([5, 8, 14]), 2) * canvas.log_uniform(0.15, 1.2)
+    if canvas.chance(0.25):
+        # Flow has lost a part that moves.
+        lagging = np.clip(canvas.field(4), 0, 1)[..., None]
+        astray += lagging * canvas.rng.normal(0, 2.5, 2).astype(np.float32)
+    level = (
+        blur(displaced(people, astray, cv2.BORDER_REPLICATE), canvas.log_uniform(0.6, 2.8)) - 0.5
+    )
+    wander = 0.6 * canvas.field(canvas.pick([14, 24, 36])) + 0.5 * canvas.field(5)
+    wander = wander * canvas.rng.uniform(0.1, 0.8) + canvas.rng.normal(0, 0.2)
+    logit = canvas.log_uniform(5, 14) * (level + (0.25 - level**2) * wander)
+    if canvas.chance(0.25):
+        doubt = np.clip(2 * canvas.field(canvas.pick([4, 7, 11])) - 2, 0, 1)
+        logit *= 1 - doubt * canvas.rng.uniform(0.5, 1.1)
+    return (1 / (1 + np.exp(-logit))).astype(np.float32)
 
 
 def _motion(canvas: Canvas, subject: Layer, behind: Floats) -> list[Floats]:

@@ -31,19 +31,23 @@ class Composite(NamedTuple):
     needs_people: bool  # whether the plate hides so much that only they can be found
 
 
-def make_composite(canvas: Canvas) -> Composite:
-    """One random training example."""
+def make_composite(canvas: Canvas, *, is_bare: bool = False) -> Composite:
+    """One random training example; a bare one has no plate at all."""
     scene = make_room(canvas)
-    needs_people = canvas.chance(0.33 if canvas.zoom == 1 else 0.25)
+    needs_people = is_bare or canvas.chance(0.33 if canvas.zoom == 1 else 0.25)
     if needs_people and canvas.chance(0.3):
         # Without these, anything that was pasted would be the subject.
         thing = make_prop(canvas)
         scene = thing.on(scene)
-    subject, people = make_subject(canvas, scene, props=not needs_people)
+    # With no plate to go by, a network that expects hair everywhere draws a haze.
+    hairiness = 0.3 if is_bare else 1
+    subject, people = make_subject(canvas, scene, props=not needs_people, hairiness=hairiness)
     behind = np.clip(reflect(canvas, shade(canvas, scene, subject.alpha), subject), 0, 1)
     if canvas.zoom == 1 and canvas.chance(0.06):
         # Only the shadow is in view.
         subject, people = Layer(0 * subject.light, 0 * subject.alpha), 0 * people
+    if is_bare:
+        return _bare_composite(canvas, subject, behind, people)
     plate = relight(canvas, misalign(canvas, scene))
     if canvas.chance(0.25):
         sigma = canvas.log_uniform(0.35, 0.6 + 0.4 * canvas.zoom)
@@ -64,6 +68,15 @@ def make_composite(canvas: Canvas) -> Composite:
     frame = shoot(canvas, light + behind * rgb(1 - subject.alpha), noise)
     plate_shot = shoot(canvas, plate, noise * canvas.rng.uniform(0.4, 1.3))
     return Composite(frame, plate_shot, covered, subject.alpha, light, behind, people, needs_people)
+
+
+def _bare_composite(canvas: Canvas, subject: Layer, behind: Floats, people: Floats) -> Composite:
+    if canvas.chance(0.25):
+        # A lens that is focused on the subject.
+        behind = blur(behind, canvas.log_uniform(0.4, 1.5) * canvas.zoom)
+    frame = shoot(canvas, subject.on(behind), canvas.log_uniform(0.3, 4))
+    covered = np.zeros(canvas.shape, np.float32)
+    return Composite(frame, frame, covered, subject.alpha, subject.light, behind, people, True)
 
 
 def _around_a_stay(canvas: Canvas, subject: Layer) -> Floats:

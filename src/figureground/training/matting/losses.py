@@ -30,7 +30,7 @@ def coarse_loss(network: CoarseNetwork, batch: Batch) -> tuple[Tensor, Tensor]:
 def refiner_loss(network: MattingNetwork, batch: Batch) -> tuple[Tensor, Tensor]:
     """The loss on the tiles that the coarse network leaves in doubt, and their alpha error."""
     device = next(network.parameters()).device
-    features, truth = _edge_tiles(network.coarse, batch, device)
+    features, truth = _edge_tiles(network.coarse_for(is_bare=batch.is_bare), batch, device)
     bare = torch.from_numpy(tiles.is_bare(features.numpy()))
     answers = [
         refiner(features[own].to(device, memory_format=torch.channels_last))

@@ -107,5 +107,9 @@ class MattingNetwork(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.coarse = CoarseNetwork()
+        self.coarse, self.bare_coarse = CoarseNetwork(), CoarseNetwork()
         self.refiner, self.bare_refiner = Refiner(), Refiner()
+
+    def coarse_for(self, *, is_bare: bool) -> CoarseNetwork:
+        """The coarse network for frames with no plate at all, or for the others."""
+        return self.bare_coarse if is_bare else self.coarse

@@ -1,6 +1,7 @@
 """The matting networks as a training run sees them."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -29,28 +30,32 @@ class _WithAlpha(nn.Module):
 
 
 def _loss(network: MattingNetwork, batch: Batch) -> Tensor:
-    coarse = coarse_loss(network.coarse, batch)[0]
+    coarse = coarse_loss(network.coarse_for(is_bare=batch.is_bare), batch)[0]
     return coarse + refiner_loss(network, batch)[0]
 
 
 def export_model(network: MattingNetwork, path: Path, settings: Mapping[str, object]) -> None:
     """Write the networks, for frames of any size and any number of tiles."""
     cues, tiles = _examples()
-    coarse = export_graph(_WithAlpha(network.coarse), cues, [2, 3])
+    coarse = [
+        export_graph(_WithAlpha(one), cues, [2, 3]) for one in (network.coarse, network.bare_coarse)
+    ]
     refiners = [export_graph(one, tiles, [0]) for one in (network.refiner, network.bare_refiner)]
     quick = {
         "refiner": quantise_refiner(refiners[0], bare=False),
         "bare_refiner": quantise_refiner(refiners[1], bare=True),
     }
-    FORMAT.save(path, [coarse, *refiners], settings, quick)
+    FORMAT.save(path, [*coarse, *refiners], settings, quick)
 
 
 def load_network(path: Path) -> MattingNetwork:
     """The networks of a model file, ready to evaluate."""
     network = MattingNetwork().eval()
     cues, tiles = _examples()
-    parts = network.coarse, network.refiner, network.bare_refiner
-    for part, graph, example in zip(parts, FORMAT.graphs(path), (cues, tiles, tiles), strict=True):
+    parts = network.coarse, network.bare_coarse, network.refiner, network.bare_refiner
+    for part, graph, example in zip(
+        parts, FORMAT.graphs(path), (cues, cues, tiles, tiles), strict=True
+    ):
         import_graph(part, graph, example, path)
     return network
 
@@ -66,3 +71,5 @@ def _examples() -> tuple[Tensor, Tensor]:
 
 
 RECIPE = Recipe(MattingNetwork, Batches, _loss, validate, export_model, _start_from)
+# It leaves the networks that work with a plate as they are.
+BARE_RECIPE = RECIPE._replace(batches=partial(Batches, bare_every=1))

@@ -16,12 +16,12 @@ def validate(network: MattingNetwork, batches: Batches, picture: Path) -> dict[s
     """Mean alpha errors. The picture's rows are frame, plate, person, truth and result."""
     errors = []
     for batch in (batches[index] for index in range(_BATCHES)):
-        coarse_error = coarse_loss(network.coarse, batch)[1]
+        coarse_error = coarse_loss(network.coarse_for(is_bare=batch.is_bare), batch)[1]
         edge_error = refiner_loss(network, batch)[1]
         errors.append((float(coarse_error), float(edge_error)))
     shown = batches[0]
     cues = shown.cues.permute(0, 3, 1, 2).to(next(network.parameters()).device)
-    found = network.coarse(cues)[0].sigmoid().permute(0, 2, 3, 1).cpu()
+    found = network.coarse_for(is_bare=shown.is_bare)(cues)[0].sigmoid().permute(0, 2, 3, 1).cpu()
     rows = [shown.cues[..., :3], shown.cues[..., 3:6] * shown.cues[..., 6:7], shown.cues[..., 7:8]]
     write_sheet(picture, [*rows, shown.truth[..., :1], found])
     coarse, edge = np.mean(errors, axis=0)

@@ -1,75 +1,197 @@
-"""Pictures with known people: photos cropped hard, and cut-outs among other things."""
+"""Pictures with known people: labelled photos, cut-outs among other things, and empty scenes."""
+
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 
 from figureground._core.types import Floats, Pixels
-from figureground.training.composites.canvas import Canvas, Layer, blur, mix, recolour, rgb
-from figureground.training.composites.library import load_cutout, load_photo
+from figureground.training.composites.canvas import (
+    Canvas,
+    Layer,
+    blur,
+    grid,
+    mix,
+    recolour,
+    rgb,
+)
+from figureground.training.composites.hair import add_hair
+from figureground.training.composites.library import load_cutout
 from figureground.training.composites.scenes import make_room, shade, shoot
 from figureground.training.composites.subjects import dress, make_prop, smear
+from figureground.training.labelling.labels import UNSURE
+from figureground.training.people.photos import Part, Photo, load_photo
+
+_OTHER_SIDE = (0, 2, 1)  # what each of `PARTS` is in a mirror
 
 
-def make_example(canvas: Canvas) -> tuple[Pixels, Floats, bool]:
-    """A picture, the alpha of its people, and whether it may hold unlabelled bystanders."""
-    is_photo = bool(canvas.library.photos) and canvas.chance(0.4)
-    if is_photo:
-        scene, alpha = _photo(canvas)
-    else:
-        scene, alpha = make_room(canvas), np.zeros(canvas.shape, np.float32)
-    tall = canvas.log_uniform(90, 450) if canvas.chance(0.7) else canvas.log_uniform(25, 90)
-    for _ in range(
-        canvas.pick([0, 0, 0, 1] if is_photo else [0, 1, 1, 1, 2, 3 if tall < 150 else 1])
-    ):
-        # Without these, anything that was pasted would be a person.
+@dataclass
+class Example:
+    """A picture in 0..1 with its truth.
+
+    `people` numbers them as `Label` does, and `posed` lists those whose `parts` are known.
+    `is_exact` says that no model labelled it.
+    """
+
+    scene: Floats
+    alpha: Floats
+    people: Pixels
+    parts: list[Part] = field(default_factory=list)
+    posed: list[int] = field(default_factory=list)
+    is_exact: bool = True
+
+    @classmethod
+    def empty(cls, scene: Floats) -> "Example":
+        shape = scene.shape[:2]
+        return cls(scene, np.zeros(shape, np.float32), np.zeros(shape, np.uint8))
+
+    def cover(self, layer: Layer, *, is_person: bool) -> int:
+        """Put something in front, and return the number that it has in `people`."""
+        number = int(self.people[self.people != UNSURE].max(initial=0)) + 1 if is_person else 0
+        self.scene = layer.on(self.scene)
+        self.alpha += (is_person - self.alpha) * layer.alpha
+        hidden = layer.alpha > 0.5
+        self.people[hidden] = number
+        last = len(hidden) - 1
+        self.parts = [
+            part._replace(is_seen=False)
+            if hidden[tuple(part.point[::-1].clip(0, last).astype(int))]
+            else part
+            for part in self.parts
+        ]
+        return number
+
+
+def make_example(canvas: Canvas) -> Example:
+    kinds = {_photo: 0.66, _transplant: 0.09, _composite: 0.2, _nobody: 0.05}
+    if not canvas.library.photos:
+        kinds = {_composite: 0.9, _nobody: 0.1}
+    example = list(kinds)[canvas.rng.choice(len(kinds), p=list(kinds.values()))](canvas)
+    if canvas.chance(0.04):
+        # Black bars, or a desk.
+        hidden = np.clip(-canvas.half_plane(canvas.size * canvas.rng.uniform(0.1, 0.35)), 0, 1)
+        light = make_room(canvas) * canvas.pick([0, 1])
+        example.cover(Layer(light * rgb(hidden), hidden), is_person=False)
+    _film(canvas, example)
+    return example
+
+
+def _nobody(canvas: Canvas) -> Example:
+    return Example.empty(make_room(canvas))
+
+
+def _photo(canvas: Canvas) -> Example:
+    photo = load_photo(*canvas.pick(canvas.library.photos))
+    warp = _framing(canvas, photo)
+    if (shrunk := np.hypot(*warp[0, :2])) < 0.8:
+        photo = photo._replace(pixels=cv2.GaussianBlur(photo.pixels, (0, 0), 0.4 / shrunk))
+    is_person = (photo.people != 0) & (photo.people != UNSURE)
+    planes = np.dstack([photo.pixels, 255 * is_person.view(np.uint8)])
+    placed = Layer.of(cv2.warpAffine(planes, warp, canvas.shape) * np.float32(1 / 255))
+    people = cv2.warpAffine(photo.people, warp, canvas.shape, flags=cv2.INTER_NEAREST)
+    inside = cv2.warpAffine(np.ones(is_person.shape, np.float32), warp, canvas.shape)
+    scene = placed.light
+    if inside.min() < 1:
+        around = make_room(canvas) if canvas.chance(0.7) else np.zeros_like(scene)
+        scene = Layer(scene, inside).on(around)
+    is_mirrored = np.linalg.det(warp[:, :2]) < 0
+    parts = [
+        Part(
+            _OTHER_SIDE[part.kind] if is_mirrored else part.kind,
+            warp @ (*part.point, 1),
+            part.radius * shrunk,
+            part.is_seen,
+        )
+        for part in photo.parts
+    ]
+    return Example(scene, placed.alpha, people, parts, photo.posed, not photo.people.any())
+
+
+def _framing(canvas: Canvas, photo: Photo) -> Floats:
+    """The map from a photo to the canvas: all of it, a part, a close-up, or a distant view."""
+    rng, size = canvas.rng, np.array(photo.people.shape[::-1])
+    filling = canvas.size / size.min()
+    zoom = canvas.pick([canvas.log_uniform(0.8, 1.3)] * 2 + [canvas.log_uniform(1.1, 2.2)])
+    scale = filling * (canvas.log_uniform(0.35, 0.8) if canvas.chance(0.1) else zoom)
+    people = np.argwhere((photo.people[::4, ::4] != 0) & (photo.people[::4, ::4] != UNSURE))
+    centre = 4.0 * people[rng.integers(len(people)), ::-1] if len(people) else size * rng.random(2)
+    if photo.parts and canvas.chance(0.5):
+        centre = (centre + canvas.pick(photo.parts).point) / 2
+    half = np.minimum(canvas.size / scale, size) / 2
+    centre = np.clip(centre + rng.normal(0, 0.3, 2) * half, half, size - half)
+    degrees = rng.uniform(-180, 180) if canvas.chance(0.04) else rng.normal(0, 7) * rng.integers(2)
+    warp = cv2.getRotationMatrix2D((0, 0), degrees, scale)
+    warp[:, 0] *= canvas.pick([-1, 1]) * rng.uniform(0.9, 1.12)
+    warp[:, 2] = canvas.size / 2 - warp[:, :2] @ centre
+    return warp
+
+
+def _transplant(canvas: Canvas) -> Example:
+    """A photo's largest person in a room, or among the people of another photo."""
+    donor = _photo(canvas)
+    areas = np.bincount(donor.people.ravel(), minlength=UNSURE + 1)[1:UNSURE]
+    if not areas.any():
+        return donor
+    number = int(areas.argmax()) + 1
+    example = _photo(canvas) if canvas.chance(0.5) else _nobody(canvas)
+    alpha = blur((donor.people == number).astype(np.float32), 0.7) * donor.alpha
+    layer = Layer(donor.scene * rgb(alpha), alpha)
+    # Without these, anything that was pasted would be a person.
+    example.cover(make_prop(canvas), is_person=False)
+    new_number = example.cover(
+        smear(canvas, layer, 9) if canvas.chance(0.4) else layer, is_person=True
+    )
+    if number in donor.posed:
+        first = len(_OTHER_SIDE) * donor.posed.index(number)
+        example.parts += donor.parts[first : first + len(_OTHER_SIDE)]
+        example.posed = [*example.posed, new_number]
+    example.is_exact = False
+    return example
+
+
+def _composite(canvas: Canvas) -> Example:
+    """Cut-outs, whose soft outlines are known better than any photo's."""
+    example = _photo(canvas) if canvas.library.photos and canvas.chance(0.25) else _nobody(canvas)
+    tall = canvas.log_uniform(160, 520) if canvas.chance(0.8) else canvas.log_uniform(35, 160)
+    for _ in range(canvas.pick([1, 1, 1, 2, 3 if tall < 200 else 2])):
         if canvas.chance(0.4):
-            scene, alpha = _paste(make_prop(canvas), scene, alpha, 0)
-        person = _person(canvas, tall * canvas.rng.uniform(0.7, 1.3), scene)
-        scene, alpha = _paste(person, shade(canvas, scene, person.alpha), alpha, 1)
-    if canvas.chance(0.25):
-        scene, alpha = _paste(make_prop(canvas), scene, alpha, 0)
-    if canvas.chance(0.1):
-        # A desk or a parapet.
-        hidden = np.clip(-canvas.half_plane(canvas.size * canvas.rng.uniform(0.1, 0.4)), 0, 1)
-        scene, alpha = mix(scene, make_room(canvas), hidden), alpha * (1 - hidden)
-    return _film(canvas, scene), alpha, is_photo
+            example.cover(make_prop(canvas), is_person=False)
+        person = _cutout(canvas, tall * canvas.rng.uniform(0.7, 1.3), example.scene)
+        example.scene = shade(canvas, example.scene, person.alpha)
+        example.cover(person, is_person=True)
+    return example
 
 
-def _photo(canvas: Canvas) -> tuple[Floats, Floats]:
-    pyramid, outline = load_photo(canvas.pick(canvas.library.photos))
-    scale = canvas.log_uniform(110, 480) / len(pyramid[0])
-    point, degrees = outline[canvas.rng.integers(len(outline))], canvas.rng.normal(0, 6)
-    rgba = canvas.place(pyramid, scale, point, degrees, cv2.BORDER_REFLECT)
-    return Layer.of(rgba)
-
-
-def _person(canvas: Canvas, tall: float, scene: Floats) -> Layer:
-    pyramid, outline = load_cutout(canvas.pick(canvas.library.cutouts), True)
+def _cutout(canvas: Canvas, tall: float, scene: Floats) -> Layer:
+    # Of two, the wider: portraits are few, and have most of the hair.
+    pair = [load_cutout(canvas.pick(canvas.library.cutouts), canvas.chance(0.5)) for _ in range(2)]
+    pyramid = min(pair, key=lambda one: len(one.pyramid[0]) / one.pyramid[0].shape[1]).pyramid
     height, width = pyramid[0].shape[:2]
     is_portrait = height < 1.4 * width
-    point = outline[canvas.rng.integers(len(outline))]
-    if not is_portrait and canvas.chance(0.25):
+    point = np.array([width / 2, height / 2])
+    if not is_portrait and canvas.chance(0.3):
         # From the waist up, as a speaker is filmed.
-        tall, point = 1.6 * tall, np.array([width // 2, height // 5])
-    degrees = canvas.rng.uniform(-90, 90) if canvas.chance(0.08) else canvas.rng.normal(0, 6)
-    scale = tall / height * (0.6 if is_portrait else 1)
-    rgba = canvas.place(pyramid, scale, point, degrees, cv2.BORDER_CONSTANT)
-    layer = Layer.of(rgba)
+        tall, point = 1.6 * tall, np.array([width / 2, height / 5])
+    degrees = canvas.rng.uniform(-90, 90) if canvas.chance(0.06) else canvas.rng.normal(0, 5)
+    scale = tall / height * (0.8 if is_portrait else 1)
+    layer = Layer.of(canvas.place(pyramid, scale, point, degrees, cv2.BORDER_CONSTANT))
     layer = dress(canvas, layer, scene) if canvas.chance(0.4) else layer
-    return smear(canvas, layer) if canvas.chance(0.1) else layer
+    layer = add_hair(canvas, layer) if canvas.chance(0.1) else layer
+    return smear(canvas, layer, 8) if canvas.chance(0.15) else layer
 
 
-def _paste(layer: Layer, scene: Floats, alpha: Floats, label: int) -> tuple[Floats, Floats]:
-    return layer.on(scene), alpha + (label - alpha) * layer.alpha
-
-
-def _film(canvas: Canvas, scene: Floats) -> Pixels:
-    rng = canvas.rng
-    scene = recolour(
-        scene, canvas.log_uniform(0.6, 1.35) * rng.normal(1, 0.05, 3), rng.normal(0, 0.04)
-    )
-    if canvas.chance(0.4):
-        scene = blur(scene, canvas.log_uniform(0.4, 1.3))
-    if canvas.chance(0.08):
-        scene = rgb(cv2.cvtColor(scene, cv2.COLOR_RGB2GRAY))
-    return shoot(canvas, scene, canvas.log_uniform(0.3, 5))
+def _film(canvas: Canvas, example: Example) -> None:
+    """What video does to a picture: poor light, blur, noise and compression."""
+    rng, scene = canvas.rng, example.scene
+    if canvas.chance(0.12):
+        # Limbs and hair that move fast.
+        scene, example.alpha = smear(canvas, Layer(scene, example.alpha), 8)
+    if canvas.chance(0.6):
+        gain = canvas.log_uniform(0.55, 1.4) * rng.normal(1, 0.06, 3)
+        scene = recolour(scene, gain, rng.normal(0, 0.05))
+    if canvas.chance(0.25):
+        scene = blur(scene, canvas.log_uniform(0.4, 1.5))
+    if canvas.chance(0.15):
+        gray = rgb(cv2.cvtColor(scene, cv2.COLOR_RGB2GRAY))
+        scene = mix(scene, gray, np.full_like(grid(canvas.size)[0], min(1, rng.uniform(0.3, 1.4))))
+    example.scene = shoot(canvas, scene, canvas.log_uniform(0.3, 5)) * np.float32(1 / 255)

@@ -1,90 +1,98 @@
-"""The first three stages of ResNet-18, with a little context and a light decoder."""
+"""The person network: a transformer knows what is there, and convolutions find its outline."""
 
-from pathlib import Path
+from typing import NamedTuple
 
 import torch
-from huggingface_hub import hf_hub_download
-from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-from figureground._core.errors import InputError
-from figureground.training.layers import Residual, Rise, convolution, head
+from figureground.training.layers import Residual, convolution, head
+from figureground.training.people.encoder import TAPS, Encoder
+from figureground.vision.people.sighting import PARTS
 
-_IMAGENET_MEAN, _IMAGENET_SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+_EMBEDDING_WIDTH = 8
+_CONTRASTS = 8
+_RARE = -4.0  # the logit at which a part's heat map starts
 
 
-class _Block(nn.Module):
-    """ResNet's basic block, with the names that its published weights have."""
+class Answer(NamedTuple):
+    """Logits of a person (N, 1, H, W) and of `PARTS` (N, 3, H/8, W/8); embeddings at H/8, W/8."""
+
+    person: Tensor
+    parts: Tensor
+    embeddings: Tensor
+
+
+class _Merge(nn.Module):
+    """One decoder step: double the size smoothly, and join the picture's own features."""
 
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
-        stride = outputs // inputs
-        self.conv1, self.bn1, _ = convolution(inputs, outputs, stride=stride)
-        self.conv2, self.bn2, _ = convolution(outputs, outputs)
-        self.downsample = convolution(inputs, outputs, 1, 2)[:2] if stride > 1 else nn.Identity()
+        self.narrow = nn.Conv2d(inputs, outputs, 1)
+        self.mix = nn.Sequential(convolution(outputs, outputs), convolution(outputs, outputs))
 
-    def forward(self, features: Tensor) -> Tensor:
-        change = self.bn2(self.conv2(functional.relu(self.bn1(self.conv1(features)))))
-        return functional.relu(self.downsample(features) + change)
-
-
-class _Encoder(nn.Module):
-    def __init__(self) -> None:
-        super().__init__()
-        self.conv1, self.bn1, _ = convolution(3, 64, 7, 2)
-        self.layer1, self.layer2, self.layer3 = (
-            nn.Sequential(_Block(inputs, outputs), _Block(outputs, outputs))
-            for inputs, outputs in ((64, 64), (64, 128), (128, 256))
-        )
-
-    def forward(self, image: Tensor) -> list[Tensor]:
-        # Edges and textures need no more learning, and they are half of the cost.
-        with torch.no_grad():
-            stem = functional.relu(self.bn1(self.conv1(image)))
-            quarter = self.layer1(functional.max_pool2d(stem, 3, 2, 1))
-        eighth = self.layer2(quarter)
-        return [quarter, eighth, self.layer3(eighth)]
+    def forward(self, deep: Tensor, skip: Tensor) -> Tensor:
+        doubled = functional.interpolate(self.narrow(deep), scale_factor=2.0, mode="bilinear")
+        return self.mix(doubled + skip)
 
 
 class PersonNetwork(nn.Module):
-    """The logit (N, 1, H, W) of a person from RGB (N, 3, H, W) in 0..1; H and W divide by 32."""
+    """An `Answer` for RGB (N, 3, H, W) in 0..1; H and W divide by `STRIDE`."""
 
-    mean: Tensor
-    spread: Tensor
-
-    def __init__(self) -> None:
+    def __init__(self, encoder: Encoder) -> None:
         super().__init__()
-        self.register_buffer("mean", torch.tensor(_IMAGENET_MEAN).view(1, 3, 1, 1))
-        self.register_buffer("spread", torch.tensor(_IMAGENET_SPREAD).view(1, 3, 1, 1))
-        self.pretrained = _Encoder()
-        self.taps = nn.ModuleList(
-            convolution(inputs, outputs, 1) for inputs, outputs in ((64, 32), (128, 48), (256, 96))
+        self.pretrained = encoder
+        self.norms = nn.ModuleList(nn.LayerNorm(encoder.width) for _ in range(TAPS))
+        # Each patch speaks for its four quarters, so the decoder starts at an eighth.
+        self.unfold = nn.Linear(TAPS * encoder.width, 4 * 96)
+        self.details = nn.ModuleList(
+            [convolution(3, 16, 4, 2), convolution(16, 32, stride=2), convolution(32, 32, stride=2)]
         )
-        self.context = nn.Sequential(convolution(96, 96, stride=2), Residual(96))
-        self.up = nn.ModuleList([Rise(96, 96), Rise(96, 48), Rise(48, 32)])
-        self.head = head(32, 16, 1)
+        self.eighth = nn.Sequential(convolution(96 + 32, 64, 1), Residual(64))
+        self.contrasts = nn.ModuleList(
+            [convolution(_CONTRASTS, 32, 2, 2), convolution(_CONTRASTS, 16, 1)]
+        )
+        self.up = nn.ModuleList([_Merge(64, 32), _Merge(32, 16)])
+        self.person_head = head(16, 4, 3)
+        self.rough_head = head(64, 1, 1)
+        self.pose = convolution(96, 64)
+        self.part_head = head(64, len(PARTS), 3)
+        self.embedding_head = nn.Conv2d(64, _EMBEDDING_WIDTH, 1)
 
-    def forward(self, image: Tensor) -> Tensor:
-        stages = self.pretrained((image - self.mean) / self.spread)
-        levels = [tap(stage) for tap, stage in zip(self.taps, stages, strict=True)]
-        features = self.context(levels[-1])
-        for stage in self.up:
-            features = stage(features, levels.pop())
-        return 4 * functional.pixel_shuffle(self.head(features), 4).float()
+    def forward(self, image: Tensor) -> Answer:
+        taps = [norm(tap) for norm, tap in zip(self.norms, self.pretrained(image), strict=True)]
+        meaning = functional.pixel_shuffle(self.unfold(torch.cat(taps, 3)).permute(0, 3, 1, 2), 2)
+        levels = [image - 0.5]
+        for stage in self.details:
+            levels.append(stage(levels[-1]))
+        features = self.eighth(torch.cat([meaning, levels.pop()], 1))
+        rough = self.rough_head(features)
+        contrasts = _contrasts(image, (3 * rough.detach().float()).sigmoid())
+        for stage, contrast in zip(self.up, self.contrasts, strict=True):
+            features = stage(features, levels.pop() + contrast(contrasts))
+        rough = functional.interpolate(rough, scale_factor=4.0, mode="bilinear")
+        person = 3 * functional.pixel_shuffle(self.person_head(features) + rough, 2).float()
+        pose = self.pose(meaning)
+        return Answer(
+            person, self.part_head(pose).float() + _RARE, self.embedding_head(pose).float()
+        )
 
 
-def with_encoder(encoder: str) -> PersonNetwork:
-    """A new network that starts from a ResNet-18: a safetensors file, or a Hugging Face model."""
-    network = PersonNetwork()
-    try:
-        is_file = Path(encoder).is_file()
-        weights = load_file(encoder if is_file else hf_hub_download(encoder, "model.safetensors"))
-        wanted = network.pretrained.state_dict()
-        network.pretrained.load_state_dict({name: weights[name] for name in wanted})
-    except Exception as error:  # the hub, safetensors and torch share no narrower base
-        raise InputError(
-            f"{encoder}: cannot be fetched, or is not a ResNet-18 ({type(error).__name__}); "
-            "pass its model.safetensors with --encoder."
-        ) from error
-    return network
+def _contrasts(image: Tensor, rough: Tensor) -> Tensor:
+    """At half size, how each pixel's colour lies between the person's and the background's nearby.
+
+    `rough` is the chance of a person at an eighth. Given this, the decoder need not learn from
+    scratch that an outline follows a change of colour.
+    """
+    half = functional.avg_pool2d(image, 2)
+    eighth = functional.avg_pool2d(half, 4)
+    sides = []
+    for weight in rough**4 + 1e-4, (1 - rough) ** 4 + 1e-4:
+        sums = functional.avg_pool2d(torch.cat([eighth * weight, weight], 1), 3, 1, 1)
+        colour = sums[:, :3] / sums[:, 3:]
+        sides.append(functional.interpolate(colour, scale_factor=4.0, mode="bilinear"))
+    from_person, from_background = half - sides[0], half - sides[1]
+    to_person, to_background = (one.square().sum(1, True) for one in (from_person, from_background))
+    nearer = (to_background - to_person) / (to_background + to_person + 0.003)
+    apart = (sides[0] - sides[1]).abs().sum(1, True)
+    return torch.cat([3 * from_person, 3 * from_background, 2 * nearer, apart], 1)

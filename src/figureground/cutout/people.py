@@ -1,0 +1,49 @@
+"""Whether a box was drawn around a person, and where in it they are."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from figureground._core.checks import as_frame
+from figureground._core.threads import thread_budget
+from figureground._core.types import Floats, Pixels
+from figureground.cutout.markup import Markup
+from figureground.vision.people.framing import with_context
+from figureground.vision.people.model import PersonModel
+from figureground.vision.people.regions import sure_people
+from figureground.vision.shapes import grow
+
+_PIXELS = 400 * 320  # what the network is shown
+_INSIDE = 0.7  # of a person; someone who is mostly outside the box is not what it was drawn for
+_SPAN = 0.5  # of the box's area, which the people's own box must fill
+_RIM = 3  # pixels of the network's, in which its chance fades out
+
+
+def person_in_box(
+    image: Pixels, box: Sequence[float], model: PersonModel | None = None
+) -> Floats | None:
+    """The chance (H, W) of the people whom a box (x, y, w, h) is around, for `GrabCut`.
+
+    None if the box is around something else, even a thing that someone holds or rides.
+    """
+    image = as_frame(image, "image")
+    model = model or PersonModel(threads=thread_budget(None))
+    x, y, width, height = boxed = Markup(image.shape[:2], box, None).box
+    seen = model.look(image, _PIXELS, with_context(boxed, image.shape))
+    rows, columns = seen.chance.shape
+    scale = np.divide((columns, rows), seen.box[2:])
+    left, top, right, bottom = (
+        (np.subtract([(x, y), (x + width, y + height)], seen.box[:2]) * scale).round().astype(int)
+    ).ravel()
+    inside = np.zeros((rows, columns), bool)
+    inside[top:bottom, left:right] = True
+    numbers = seen.numbers() * sure_people(seen._replace(box=(0, 0, columns, rows)), inside.shape)
+    areas = np.bincount(numbers.ravel())
+    is_chosen = np.bincount(numbers[inside], minlength=len(areas)) > _INSIDE * areas
+    is_chosen[0] = False
+    chosen = is_chosen[numbers] & inside
+    if np.prod(cv2.boundingRect(chosen.view(np.uint8))[2:]) <= _SPAN * np.count_nonzero(inside):
+        return None
+    others = (numbers > 0) & ~is_chosen[numbers]
+    return seen.spread(seen.chance * (grow(chosen, _RIM) & ~others), image.shape)

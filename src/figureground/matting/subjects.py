@@ -1,0 +1,96 @@
+"""What a matte keeps of all that the network finds; `docs/matting.md` has the rule as a table."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from figureground._core.types import Floats, Mask, Pixels
+from figureground.matting.islands import Island, IslandTracker
+from figureground.matting.plate import FittedPlate
+from figureground.matting.tiles import DOUBT
+from figureground.vision.shapes import grow
+
+_LOOSE_HAIR = 4  # pixels across which parts still belong together
+_BEYOND_PEOPLE = 6  # pixels by which hair and blur reach beyond the person network's outline
+_WITHIN_PEOPLE = 3  # pixels by which that outline may lie outside the true one
+_SMALL = 0.3  # of the frame's side; the network's outline of a smaller person is not trusted
+
+
+class SubjectRule:
+    """Judges the mattes of one shot, in order.
+
+    Parameters
+    ----------
+    only_people
+        Whether things that travel go too, as they must with a plate that is only estimated.
+    has_people
+        Whether the shot has people in it; None finds out as it goes. With nobody, all that differs
+        from the plate is kept.
+    """
+
+    def __init__(self, *, only_people: bool, has_people: bool | None) -> None:
+        self._only_people, self._has_people = only_people, has_people
+        self._islands = IslandTracker()
+
+    @property
+    def has_people(self) -> bool:
+        """Whether the shot is known to have people in it."""
+        return bool(self._has_people)
+
+    @property
+    def wants_outlines(self) -> bool:
+        """Whether `apply` needs the person network's answer for every frame."""
+        return self._only_people and self.has_people
+
+    def apply(
+        self,
+        alpha: Floats,
+        small: Pixels,
+        plate: FittedPlate,
+        person: Floats | None,
+        holds_person: Callable[[Mask], bool],
+    ) -> Floats:
+        """`alpha` with only the subject in it. `person` is the network's answer, if it was run."""
+        if not plate.covered.any():
+            return alpha if person is None else np.clip(alpha, _least(person), _most(person))
+        # The network fills in clothes of the wall's colour, and now and then a piece of bare wall.
+        solid = alpha > 0.5
+        evident = plate.differs(small) & plate.covered & solid
+        numbers, islands = self._islands.update(
+            grow(alpha > DOUBT, _LOOSE_HAIR),
+            plate.homography,
+            None if self._has_people is False else lambda island: holds_person(island & solid),
+        )
+        if self._has_people is None and any(one.is_person for one in islands.values()):
+            self._has_people = True
+        kept = np.zeros(len(islands) + 1, bool)
+        kept[numbers[evident]] = True
+        kept[1:] &= [self._is_subject(island, alpha.shape) for island in islands.values()] or True
+        if kept[1:].all() and person is None:
+            return alpha
+        most = kept.take(numbers).astype(np.float32)
+        least = np.zeros_like(most)
+        if person is not None:
+            near = _most(person)
+            most = np.maximum(most * plate.covered, near)
+            least = _least(person) * (self._only_people | ~plate.covered)
+        return np.clip(alpha, least, most)
+
+    def _is_subject(self, island: Island, shape: tuple[int, ...]) -> bool:
+        """Whether all of an island is kept; in others, the person network's outline decides."""
+        if not self.has_people:
+            return True
+        if self._only_people:
+            return island.is_person and max(island.box[2:]) < _SMALL * np.sqrt(np.prod(shape))
+        return island.is_person or island.has_travelled or island.grace > 0
+
+
+def _most(person: Floats) -> Floats:
+    """The alpha that there may be, fading out away from people."""
+    return cv2.blur(grow(person > 0.3, _BEYOND_PEOPLE).astype(np.float32), (5, 5))
+
+
+def _least(person: Floats) -> Floats:
+    """The alpha that there must be, well inside people."""
+    return cv2.blur(grow(person > 0.7, -_WITHIN_PEOPLE).astype(np.float32), (3, 3))

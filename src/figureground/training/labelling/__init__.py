@@ -1,0 +1,1 @@
+"""Labelling photos of people with published models, for `train people`."""

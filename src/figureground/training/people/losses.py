@@ -1,0 +1,66 @@
+"""What the person network is taught: who is a person, which one, and where their parts are."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from figureground.training.labelling.labels import UNSURE
+from figureground.training.layers import soft_overlap
+from figureground.training.people.batches import Batch
+from figureground.training.people.network import Answer
+from figureground.vision.people.sighting import SAME_PERSON
+
+_FORGIVENESS = 0.3  # q of the generalised cross-entropy (Zhang and Sabuncu, 2018)
+_OUTLINES, _EXACT_EDGES = 5.0, 3.0  # extra weights
+_PARTS, _SEPARATION = 0.35, 0.1  # the weights of the two lesser jobs
+
+
+def total_loss(answer: Answer, batch: Batch) -> Tensor:
+    return (
+        _person_loss(answer.person, batch)
+        + _PARTS * _part_loss(answer.parts, batch)
+        + _SEPARATION * _separation_loss(answer.embeddings, batch.people)
+    )
+
+
+def _person_loss(logits: Tensor, batch: Batch) -> Tensor:
+    chance = logits.sigmoid()
+    # Some labels are wrong, so one that the network firmly disputes counts for little.
+    agreement = 1 - (chance.detach() - batch.alphas).abs()
+    weights = batch.known * torch.where(batch.is_exact, 1, agreement**_FORGIVENESS)
+    # Outlines, thin limbs and gaps differ from their surroundings (Wei et al., 2020).
+    around = functional.avg_pool2d(batch.alphas, 8)
+    around = functional.avg_pool2d(around, 3, 1, 1, count_include_pad=False)
+    around = functional.interpolate(around, scale_factor=8.0, mode="bilinear")
+    weights = weights * (1 + _OUTLINES * (around - batch.alphas).abs())
+    entropy = functional.binary_cross_entropy_with_logits(logits, batch.alphas, weights)
+    overlap = soft_overlap(batch.known * chance, batch.known * batch.alphas, 200)
+    edges = (batch.is_exact * batch.known * (chance - batch.alphas).abs()).mean()
+    return entropy + 0.3 * (1 - overlap).mean() + _EXACT_EDGES * edges
+
+
+def _part_loss(logits: Tensor, batch: Batch) -> Tensor:
+    """The quality focal loss (Li et al., 2020), which the many easy cells do not swamp."""
+    entropy = functional.binary_cross_entropy_with_logits(logits, batch.heat, reduction="none")
+    focus = (logits.sigmoid() - batch.heat).square()
+    return (batch.heat_known * focus * entropy).sum() / (batch.heat.sum() + 10 * len(logits))
+
+
+def _separation_loss(embeddings: Tensor, people: Tensor) -> Tensor:
+    """Each cell lies near its own person's mean embedding, and far from the others'."""
+    losses = [embeddings.sum() * 0]
+    for cells, numbers in zip(embeddings.flatten(2), people.flatten(1), strict=True):
+        on_person = (numbers != 0) & (numbers != UNSURE)
+        if not on_person.any():
+            continue
+        cells, numbers = cells[:, on_person].T, numbers[on_person]
+        members = (numbers.unique()[:, None] == numbers).float()
+        shares = members / members.sum(1, keepdim=True)
+        means = (shares[..., None] * cells).sum(1)
+        distances = (means[:, None] - cells).square().sum(2)
+        entropy = functional.binary_cross_entropy_with_logits(
+            4 * (SAME_PERSON**2 - distances), members, reduction="none"
+        )
+        # A small person counts as much as a large one.
+        losses.append((entropy * shares.sum(0)).sum() / len(members))
+    return torch.stack(losses).sum() / len(embeddings)

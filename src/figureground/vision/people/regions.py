@@ -1,0 +1,48 @@
+"""Yes-or-no questions to the person network, which must not cry wolf."""
+
+import cv2
+import numpy as np
+
+from figureground._core.types import Floats, Mask, Pixels
+from figureground.vision.people.framing import box_around
+from figureground.vision.people.model import PersonModel
+from figureground.vision.people.sighting import Sighting
+from figureground.vision.shapes import drop_specks, parts_touching
+
+_SURE = 0.9
+_SURE_AREA = 1 / 2000  # of the picture
+_GLANCE_PIXELS, _REGION_PIXELS = 400 * 256, 176 * 176
+_PERSON_SHARE = 0.25  # of a region, of which a bicycle or a screen may be the rest
+_PERSON_AREA = 0.004  # of the picture: a person in a region of any size
+
+
+def sure_people(sighting: Sighting, shape: tuple[int, ...]) -> Mask:
+    """bool of `shape`: the people of whom the network has no doubt."""
+    chance = sighting.spread(sighting.chance, shape)
+    return parts_touching(chance > 0.5, drop_specks(chance > _SURE, _SURE_AREA * chance.size))
+
+
+def largest_person(model: PersonModel, image: Pixels) -> float:
+    """The length of the largest sure person over the image's mean side, or 0 for nobody."""
+    sighting = model.look(image, _GLANCE_PIXELS)
+    height, width = sighting.chance.shape
+    people = sure_people(sighting._replace(box=(0, 0, width, height)), (height, width))
+    stats = cv2.connectedComponentsWithStats(people.view(np.uint8))[2][1:]
+    return float(stats[:, 2:4].max(initial=0) / np.sqrt(people.size))
+
+
+def holds_person(model: PersonModel, image: Pixels, region: Mask) -> bool:
+    """Whether someone is in `region`, a mask at any size. A close look finds even small people."""
+    if not region.any():
+        return False
+    box = box_around(region, region.shape)
+    ratio = round(image.shape[1] / region.shape[1])
+    x, y, width, height = (ratio * side for side in box)
+    sighting = model.look(image[y : y + height, x : x + width], _REGION_PIXELS)._replace(box=box)
+    return shows_person(sighting.spread(sighting.chance, region.shape), region)
+
+
+def shows_person(chance: Floats, region: Mask) -> bool:
+    """Whether enough of `region` is a person by `chance`."""
+    enough = min(_PERSON_SHARE * np.count_nonzero(region), _PERSON_AREA * region.size)
+    return bool(np.count_nonzero(chance[region] > 0.5) > enough)

@@ -1,0 +1,41 @@
+import numpy as np
+from footage import Scene, iou
+from stand_ins import ColourPeople
+
+from figureground.vision.people.following import PersonFollower
+
+
+def follow(frames):
+    follower = PersonFollower(model := ColourPeople())
+    return [follower.update(frame, frame) for frame in frames], model.runs
+
+
+def test_someone_who_hardly_moves_needs_few_runs(scene):
+    places = 5 + np.arange(30) / 20
+    chances, runs = follow(map(scene.frame, places))
+    assert runs <= 6
+    assert min(map(iou, chances, map(scene.alpha, places))) > 0.93
+
+
+def test_nothing_lags_however_fast_it_moves(scene):
+    places = [0, 0, 0, 4, 9, 20, -8, -8, -7]
+    chances, _ = follow(map(scene.frame, places))
+    assert min(map(iou, chances, map(scene.alpha, places))) > 0.93
+
+
+def test_an_arm_that_is_thrown_out_is_there_at_once(scene):
+    thrown = scene.frame()
+    thrown[80:90, 130:200] = scene.colour[80, 0]
+    chances, _ = follow([scene.frame(), scene.frame(), thrown])
+    assert chances[2][82:88, 135:195].min() > 0.9
+
+
+def test_a_newcomer_far_from_everyone_is_found_at_once():
+    scene = Scene(640, 192)
+    both = scene.frame(75, room=scene.frame(0))
+    chances, _ = follow([scene.frame(0), scene.frame(0), both])
+    assert iou(chances[2], scene.alpha(0) + scene.alpha(75)) > 0.93
+
+
+def test_frames_too_small_for_flow_are_followed_too(scene):
+    assert follow([scene.room[:5, :90].copy()] * 2)[0][1].shape == (5, 90)
