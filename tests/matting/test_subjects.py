@@ -75,6 +75,15 @@ def test_an_estimated_plate_neither_removes_a_person_nor_adds_scenery():
         assert iou(alpha, SCENE.alpha(0)) > 0.8 and not alpha[:, 130:].any()
 
 
+def test_an_estimated_plate_disproves_a_tiny_likeness_of_a_person():
+    room = SCENE.room.copy()
+    room[100:124, 300:314] = SCENE.colour[100, 0]
+    nowhere = np.zeros(room.shape[:2], bool)
+    plate = Plate(room, nowhere, nowhere, np.zeros(nowhere.shape, np.float32), 1)
+    alpha = mattes([SCENE.frame(0, room)] * 2, plate)[-1]
+    assert not alpha[:, 200:].any() and iou(alpha, SCENE.alpha(0)) > 0.95
+
+
 def test_another_place_is_hidden_from_its_first_frame_and_the_plate_serves_again_after_it():
     elsewhere = Scene(384, 192, seed=1)
     back = [with_ball(SCENE.frame(0), 360 - 8 * index) for index in range(6)]

@@ -26,6 +26,7 @@ from figureground.vision.people.model import PersonModel
 from figureground.vision.resample import at_scale
 
 _ROUNDS = 5
+_STIRRING = 0.1  # the share of the views that find a figure in the plate, where someone fidgets
 _MARGIN = np.ones((7, 7), np.uint8)
 
 
@@ -100,7 +101,8 @@ def estimate_plate(
     small, figures, ghosts = _settle(views, images, votes, model, threads)
     unseen = never_seen(small, images, figures, ghosts, votes)
     people = people or PersonModel()
-    if (stayed := people_in(small, people)).any():
+    stirring = (votes * ghosts).sum(0) > _STIRRING * votes.sum(0)
+    if (stayed := people_in(small, stirring, people)).any():
         small, figures, unseen = without_people(images, figures, stayed, votes, people, threads)
     spread = _spread(images, small, votes * ~figures)
     # Frames in which a shadow or glare lies on the scene count for little.

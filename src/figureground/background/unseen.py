@@ -9,7 +9,7 @@ from figureground.background.median import weighted_median
 from figureground.background.outlines import unfounded
 from figureground.vision.people.framing import box_around
 from figureground.vision.people.model import POSSIBLE, PersonModel
-from figureground.vision.people.regions import sure_people
+from figureground.vision.people.regions import LIKENESS, sure_people
 from figureground.vision.shapes import drop_specks, grow, parts_touching
 
 _NEARLY_ALWAYS = 0.95
@@ -17,9 +17,13 @@ _OFTEN = 0.2
 _PLATE_PIXELS, _VIEW_PIXELS = 400 * 256, 208 * 208  # what the person network is shown
 
 
-def people_in(plate: Pixels, model: PersonModel) -> Mask:
-    """Whoever stayed still for so long that they became part of the plate."""
-    return sure_people(model.look(plate, _PLATE_PIXELS), plate.shape)
+def people_in(plate: Pixels, stirring: Mask, model: PersonModel) -> Mask:
+    """Whoever stayed still for so long that they became part of the plate.
+
+    `stirring` is where the views often differ from it.
+    """
+    people = sure_people(model.look(plate, _PLATE_PIXELS), plate.shape)
+    return drop_specks(people, LIKENESS * people.size) | parts_touching(people, stirring)
 
 
 def without_people(
@@ -36,7 +40,7 @@ def without_people(
     never = (votes * hidden).sum(0) > _NEARLY_ALWAYS * votes.sum(0)
     plate = weighted_median(images, np.where(hidden, votes / 1000, votes))
     # A frame in which the network misses someone must not pass for a view of the scene.
-    left = people_in(plate, model)
+    left = people_in(plate, stayed, model)
     return plate, hidden, left | parts_touching(never, stayed)
 
 

@@ -39,13 +39,13 @@ def matte(
         Path | None,
         Option(
             metavar="FILE",
-            help="A photo or clip of the empty scene.  [default: NAME_back.*, or an estimate]",
+            help="A photo or clip of the empty scene.  [default: NAME_back.*, or none]",
         ),
     ] = None,
     background: Background = None,
     alpha_only: Annotated[bool, Option("--alpha-only", help="Write the matte, in gray.")] = False,
     only_people: Annotated[
-        bool, Option("--only-people", help="Drop cars, trees, pets and props.")
+        bool, Option("--only-people", help="Drop also what travels: cars and pets.")
     ] = False,
     people: Annotated[
         Path | None,

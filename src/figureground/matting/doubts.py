@@ -7,12 +7,14 @@ from figureground._core.types import Floats, Mask, Pixels
 from figureground.matting.plate import FittedPlate
 from figureground.matting.window import BLOCK, odd_blocks
 from figureground.vision.camera import warp
+from figureground.vision.people.regions import LARGE, LIKENESS
 from figureground.vision.shapes import grow
 
 _SETTLED = 12  # frames after which a hidden region is scenery that the plate has wrong
 _MARGIN = 4  # pixels
 _GONE_WRONG = 0.15  # the share of the background that may differ, beyond what usually does
 _GETTING_USED = 0.005  # the rate at which that usual share rises
+_STIRRING = 0.2  # the share of a real person that differs from a plate without them
 _NEAR, _FAR = 5, 12  # pixels from a person, between which a plate should match the frame
 
 
@@ -59,9 +61,21 @@ class PlateDoubts:
         self._stay = stay if stay.any() else None
 
 
-def borne_out(plate: FittedPlate, small: Pixels, person: Floats) -> FittedPlate:
-    """An estimated plate, less where it looks like the people or unlike what is beside them."""
-    differs, people = plate.differs(small), person > 0.5
-    beside = grow(people, _FAR) & ~grow(people, _NEAR)
-    wrong = grow(people & ~differs | beside & differs, -2)
-    return plate._replace(covered=plate.covered & ~grow(wrong, _FAR))
+def reconcile(plate: FittedPlate, small: Pixels, person: Floats) -> tuple[FittedPlate, Floats]:
+    """An estimated plate and the person network's answer, each less what the other disproves.
+
+    The network is believed about large people, and the plate about tiny likenesses of them.
+    """
+    differs = plate.differs(small)
+    _, numbers, stats, _ = cv2.connectedComponentsWithStats((person > 0.2).view(np.uint8))
+    areas = stats[:, cv2.CC_STAT_AREA]
+    unlike_plate = np.bincount(numbers[differs | ~plate.covered], minlength=len(stats))
+    is_likeness = (areas < LIKENESS * person.size) & (unlike_plate < _STIRRING * areas)
+    is_large = stats[:, 2:4].max(1) >= LARGE * np.sqrt(person.size)
+    is_likeness[0] = is_large[0] = False
+    if is_large.any():
+        people = is_large.take(numbers) & (person > 0.5)
+        beside = grow(people, _FAR) & ~grow(people, _NEAR)
+        wrong = grow(people & ~differs | beside & differs, -2)
+        plate = plate._replace(covered=plate.covered & ~grow(wrong, _FAR))
+    return plate, person * ~is_likeness.take(numbers)

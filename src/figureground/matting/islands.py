@@ -15,9 +15,10 @@ _CHECKS_A_FRAME = 3
 _FIRST_WAIT, _LONGEST_WAIT = 2, 64  # frames between looks at an island that holds no person yet
 _GRACE = 8  # frames for which a thing that someone lets go of is kept, to see if it travels
 _LEAP = 5  # how many of its own lengths a ball may fly in a frame
-_JOURNEY, _SHORTEST_JOURNEY = 0.25, 4  # of its own length, and in pixels
+_JOURNEY, _SHORTEST_JOURNEY = 0.25, 2  # of its own length, and in pixels
 _STRAIGHT = 0.6  # distance over the length of the path; ripples and flicker wander
 _SAME_SIZE = 2.5
+_BELONGING = 0.05  # of a person's area; a smaller piece that they leave behind is a scrap of shadow
 
 
 @dataclass
@@ -32,6 +33,7 @@ class Island:
     steps: int = 0
     is_person: bool = False
     has_travelled: bool = False
+    was_put_down: bool = False
     grace: int = 0
     wait: int = 0
     next_wait: int = _FIRST_WAIT
@@ -44,6 +46,7 @@ class Island:
         self.is_person, self.has_travelled = before.is_person, before.has_travelled
         self.grace, self.wait = before.grace - 1, before.wait - 1
         self.next_wait = before.next_wait
+        self.was_put_down = before.was_put_down
         if not (is_at_edge or _are_alike(self, before)):
             return
         self.origin, self.steps = before.origin, before.steps + 1
@@ -130,6 +133,7 @@ def _released(family: list[Island], speck: float) -> list[Island]:
     keeps_largest = family[1].area < max(speck, family[0].area / 20)
     for island in family[keeps_largest:]:
         island.is_person = island.has_travelled = False
+        island.was_put_down = island.area > _BELONGING * family[0].area
         island.origin, island.path, island.steps = island.corners, 0, 0
         island.grace, island.wait, island.next_wait = _GRACE, 0, _FIRST_WAIT
     return family

@@ -11,7 +11,7 @@ from figureground._core.errors import PlateError, UsageError
 from figureground._core.threads import thread_budget
 from figureground._core.types import Floats, Homography, Mask, Pixels
 from figureground.matting import tiles
-from figureground.matting.doubts import PlateDoubts, borne_out
+from figureground.matting.doubts import PlateDoubts, reconcile
 from figureground.matting.history import History
 from figureground.matting.matte import Matte
 from figureground.matting.model import FRESH, STALE, MattingModel
@@ -93,8 +93,7 @@ class Matter:
         self._model = model or MattingModel(threads=thread_budget(None))
         self._people = people or PersonModel(threads=thread_budget(None))
         self._follower = PersonFollower(self._people)
-        # An estimated plate has its faults, so it is not believed about what is subject.
-        self._only_people = only_people or self._unseen is not None
+        self._only_people = only_people
         self._has_people = True if only_people else has_people
         self._tracker: PlateTracker | None = None
         self._begin(())
@@ -156,7 +155,7 @@ class Matter:
                     else shows_person(self._person, island)
                 ),
             )
-            if self._rule.has_people:
+            if tracker and self._rule.has_people:
                 self._doubts.note_hidden(coarse.alpha - alpha > 0.5, small, self._seen[1])
             alpha = alpha if bars is None else alpha * ~bars
             coarse = coarse._replace(alpha=self._history.steady(alpha))
@@ -195,7 +194,11 @@ class Matter:
 
     def _begin_shot(self) -> None:
         self._history = History()
-        self._rule = SubjectRule(only_people=self._only_people, has_people=self._has_people)
+        self._rule = SubjectRule(
+            only_people=self._only_people,
+            is_estimated=self._unseen is not None,
+            has_people=self._has_people,
+        )
         self._doubts = PlateDoubts()
         self._follower.reset()
         self._subject = None
@@ -227,8 +230,9 @@ class Matter:
         if bars is not None:
             plate, unplated = plate._replace(covered=plate.covered & ~bars), unplated & ~bars
         person, trust = self._person_cue(frame, small, unplated, expected)
-        if self._unseen is not None and self._person is not None:
-            plate = borne_out(plate, small, self._person)
+        if tracker and self._unseen is not None and self._person is not None:
+            plate, person = reconcile(plate, small, self._person)
+            self._person = person
         others = [person, np.full_like(person, trust), *self._history.motion()]
         self._seen = small, plate, others
         window = find_window(small, plate, expected, person)

@@ -9,12 +9,13 @@ from figureground._core.types import Floats, Mask, Pixels
 from figureground.matting.islands import Island, IslandTracker
 from figureground.matting.plate import FittedPlate
 from figureground.matting.tiles import DOUBT
+from figureground.vision.people.regions import LARGE
+from figureground.vision.resample import at_scale, enlarge
 from figureground.vision.shapes import grow
 
 _LOOSE_HAIR = 4  # pixels across which parts still belong together
 _BEYOND_PEOPLE = 6  # pixels by which hair and blur reach beyond the person network's outline
 _WITHIN_PEOPLE = 3  # pixels by which that outline may lie outside the true one
-_SMALL = 0.3  # of the frame's side; the network's outline of a smaller person is not trusted
 
 
 class SubjectRule:
@@ -23,14 +24,20 @@ class SubjectRule:
     Parameters
     ----------
     only_people
-        Whether things that travel go too, as they must with a plate that is only estimated.
+        Whether things that travel go too.
+    is_estimated
+        Whether the plate was estimated, and so has faults. Only people and their things stay then.
     has_people
         Whether the shot has people in it; None finds out as it goes. With nobody, all that differs
         from the plate is kept.
     """
 
-    def __init__(self, *, only_people: bool, has_people: bool | None) -> None:
-        self._only_people, self._has_people = only_people, has_people
+    def __init__(
+        self, *, only_people: bool, is_estimated: bool = False, has_people: bool | None
+    ) -> None:
+        self._only_people = only_people or is_estimated
+        self._keeps_belongings = is_estimated and not only_people
+        self._has_people = has_people
         self._islands = IslandTracker()
 
     @property
@@ -54,22 +61,23 @@ class SubjectRule:
         """`alpha` with only the subject in it. `person` is the network's answer, if it was run."""
         if not plate.covered.any():
             return alpha if person is None else np.clip(alpha, _least(person), _most(person))
-        # The network fills in clothes of the wall's colour, and now and then a piece of bare wall.
-        solid = alpha > 0.5
-        evident = plate.differs(small) & plate.covered & solid
+        # Islands are followed at half the size, which is a quarter of the work.
+        solid = alpha[::2, ::2] > 0.5
         numbers, islands = self._islands.update(
-            grow(alpha > DOUBT, _LOOSE_HAIR),
-            plate.homography,
+            grow(alpha > DOUBT, _LOOSE_HAIR)[::2, ::2].copy(),
+            at_scale(plate.homography, 1 / 2),
             None if self._has_people is False else lambda island: holds_person(island & solid),
         )
         if self._has_people is None and any(one.is_person for one in islands.values()):
             self._has_people = True
+        # The network fills in clothes of the wall's colour, and now and then a piece of bare wall.
+        evident = grow(plate.differs(small) & plate.covered & (alpha > 0.5), 1)[::2, ::2]
         kept = np.zeros(len(islands) + 1, bool)
         kept[numbers[evident]] = True
-        kept[1:] &= [self._is_subject(island, alpha.shape) for island in islands.values()] or True
+        kept[1:] &= [self._is_subject(island, solid.shape) for island in islands.values()] or True
         if kept[1:].all() and person is None:
             return alpha
-        most = kept.take(numbers).astype(np.float32)
+        most = enlarge(kept.take(numbers).astype(np.float32), 2, alpha.shape)
         least = np.zeros_like(most)
         if person is not None:
             near = _most(person)
@@ -82,7 +90,9 @@ class SubjectRule:
         if not self.has_people:
             return True
         if self._only_people:
-            return island.is_person and max(island.box[2:]) < _SMALL * np.sqrt(np.prod(shape))
+            is_own = island.is_person or (island.was_put_down and self._keeps_belongings)
+            # The margin is what joins an island's parts.
+            return is_own and max(island.box[2:]) - _LOOSE_HAIR < LARGE * np.sqrt(np.prod(shape))
         return island.is_person or island.has_travelled or island.grace > 0
 
 

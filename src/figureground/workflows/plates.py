@@ -15,11 +15,10 @@ from figureground.matting import Matter, MattingModel, merge_plate
 from figureground.media import Excerpt, is_image, open_clip
 from figureground.media.formats import VIDEO_SUFFIXES
 from figureground.vision import PersonModel
-from figureground.vision.people.regions import largest_person
+from figureground.vision.people.regions import LARGE, largest_person
 from figureground.workflows.plate import estimate
 from figureground.workflows.targets import PLATE_ENDING, stem_of
 
-_LARGE = 0.3  # of the frame's side
 _FRAMES_SURVEYED = 24
 _STEADY = 0.7
 _PLATE_SECONDS = 5
@@ -91,7 +90,7 @@ def matter_for(
     first = next(sizes, 0)
     if scene is None:
         # The network needs no help with a large person, and reading the clip twice is slow.
-        scene = None if first > _LARGE else _own_plate(excerpt, threads, people)
+        scene = None if first > LARGE else _own_plate(excerpt, threads, people)
     if scene is None:
         return make()
     has_people = has_masks or only_people or first > 0 or any(sizes)

@@ -63,13 +63,13 @@ def _segment(canvas: Canvas, people: Floats, needed: bool) -> list[Floats]:
 
 def _outline_closely(canvas: Canvas, people: Floats) -> Floats:
     """The person network's view when it runs all along: right to a pixel or two."""
-    astray = canvas.field(canvas.pick([5, 8, 14]), 2) * canvas.log_uniform(0.15, 1.2)
+    astray = canvas.field(canvas.pick([5, 8, 14]), 2) * canvas.log_uniform(0.1, 1.1)
     if canvas.chance(0.25):
         # Flow has lost a part that moves.
         lagging = np.clip(canvas.field(4), 0, 1)[..., None]
         astray += lagging * canvas.rng.normal(0, 2.5, 2).astype(np.float32)
     level = (
-        blur(displaced(people, astray, cv2.BORDER_REPLICATE), canvas.log_uniform(0.6, 2.8)) - 0.5
+        blur(displaced(people, astray, cv2.BORDER_REPLICATE), canvas.log_uniform(0.4, 2.4)) - 0.5
     )
     wander = 0.6 * canvas.field(canvas.pick([14, 24, 36])) + 0.5 * canvas.field(5)
     wander = wander * canvas.rng.uniform(0.1, 0.8) + canvas.rng.normal(0, 0.2)

@@ -9,6 +9,9 @@ from figureground.vision.people.model import PersonModel
 from figureground.vision.people.sighting import Sighting
 from figureground.vision.shapes import drop_specks, parts_touching
 
+LARGE = 0.5  # of the picture's mean side; the network outlines such a person well by itself
+LIKENESS = 0.01  # of the picture; a smaller "person" who never stirs is likelier a hydrant
+
 _SURE = 0.9
 _SURE_AREA = 1 / 2000  # of the picture
 _GLANCE_PIXELS, _REGION_PIXELS = 400 * 256, 176 * 176
@@ -43,6 +46,7 @@ def holds_person(model: PersonModel, image: Pixels, region: Mask) -> bool:
 
 
 def shows_person(chance: Floats, region: Mask) -> bool:
-    """Whether enough of `region` is a person by `chance`."""
+    """Whether enough of `region` is a person by `chance`, a map at any size."""
+    chance = cv2.resize(chance, region.shape[::-1])
     enough = min(_PERSON_SHARE * np.count_nonzero(region), _PERSON_AREA * region.size)
     return bool(np.count_nonzero(chance[region] > 0.5) > enough)
