@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import pytest
 
 from figureground import OutputError
+from figureground._core import files
 from figureground._core.files import staged, staged_folder
 
 
@@ -26,3 +29,17 @@ def test_a_folder_loses_only_what_is_outdated(tmp_path):
         (draft / "1.png").write_text("new")
     found = {path.name: path.read_text() for path in tmp_path.iterdir()}
     assert found == {"1.png": "new", "notes.txt": "old"}
+
+
+def test_a_result_whose_place_is_open_elsewhere_is_kept_beside_it(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    monkeypatch.setattr(Path, "replace", refuse)
+    monkeypatch.setattr(files, "_REPLACE_PAUSE", 0)
+    with (
+        pytest.raises(OutputError, match="open in another program"),
+        staged(tmp_path / "a.csv") as draft,
+    ):
+        draft.write_text("hours of work")
+    assert [path.read_text() for path in tmp_path.glob("a.*.csv")] == ["hours of work"]

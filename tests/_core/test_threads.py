@@ -2,11 +2,12 @@ import itertools
 import threading
 import time
 
+import cv2
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from figureground._core.threads import map_ahead, run_ahead
+from figureground._core.threads import map_ahead, opencv_threads, run_ahead, thread_budget
 
 
 @given(st.lists(st.none() | st.integers()), st.integers(0, 3))
@@ -30,3 +31,18 @@ def test_the_lead_is_bounded_and_closing_ends_the_thread():
     results.close()
     assert next(numbers) <= 5
     assert threading.active_count() == before
+
+
+def test_jobs_that_overlap_give_opencv_its_threads_back():
+    cv2.setNumThreads(2)
+    first, second = opencv_threads(1), opencv_threads(1)
+    first.__enter__()
+    second.__enter__()
+    first.__exit__(None, None, None)
+    assert cv2.getNumThreads() == 1
+    second.__exit__(None, None, None)
+    assert cv2.getNumThreads() == 2
+
+
+def test_no_more_threads_are_used_than_the_machine_has():
+    assert thread_budget(10_000) == thread_budget(None)

@@ -9,11 +9,12 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 from footage import hear, picture_times
 
 from figureground.cli.options import seconds
-from figureground.media import open_clip
+from figureground.media import open_clip, write_image
 
 ROOT = Path(__file__).parents[2]
 COMMAND = [sys.executable, "-m", "figureground"]
@@ -125,3 +126,12 @@ def test_an_interruption_is_one_line_and_leaves_nothing(tmp_path, stop):
 
 def test_times_are_read_as_people_type_them():
     assert [seconds(text) for text in ("12.5", "1:30", "1:00:00.5")] == [12.5, 90, 3600.5]
+
+
+def test_any_name_can_be_printed_into_a_pipe_and_debug_shows_the_traceback(take):
+    for name in "手話", "truth":
+        write_image(take.with_name(f"{name}.png"), np.zeros((8, 8), np.uint8))
+    old_windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    line = "score", "手話.png", "truth.png", "--masks"
+    assert "手話" in run(take.parent, *line, env=old_windows, encoding="utf-8", check=True).stdout
+    assert "Traceback" in run(take.parent, "score", "lost.png", "truth.png", "--debug").stderr

@@ -162,4 +162,12 @@ def test_the_stand_in_with_no_iterations_or_no_arrays_starts_as_opencv_does(phot
     np.testing.assert_array_equal(ours[0], theirs[0])
     assert ours[1].shape == theirs[1].shape
     with pytest.raises(UsageError, match="earlier call"):
-        grabCut(photo, ours[0], None, np.zeros((1, 65)), np.zeros((1, 65)), 1)
+        grabCut(
+            photo, ours[0], None, np.zeros((1, 65)), np.zeros((1, 65)), 1, cv2.GC_EVAL_FREEZE_MODEL
+        )
+
+
+def test_the_stand_in_s_default_mode_cuts_from_a_mask_and_empty_models(photo, scene):
+    mask = grabCut(photo, None, BOX, None, None, 0, cv2.GC_INIT_WITH_RECT)[0]
+    grabCut(photo, mask, None, np.zeros((1, 65)), np.zeros((1, 65)), 3)
+    assert iou(mask & 1, scene.alpha()) > 0.9

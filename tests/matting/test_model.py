@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
+from stand_ins import ColourPeople
 
 from figureground import InputError, UsageError
 from figureground._core.archive import write_archive
-from figureground._core.sessions import open_session
+from figureground._core.sessions import Session, open_session
 from figureground.matting import Matter, MattingModel
 from figureground.matting.model import FORMAT, SHIPPED_MODEL
 
@@ -55,3 +56,19 @@ def test_a_model_of_version_1_uses_its_one_coarse_network_with_no_plate_too(tmp_
     coarse = open_session(graphs["coarse"].tobytes(), "cpu", 1)
     wanted = coarse.run(None, {"input": cues[None]})[0][0, 0]
     np.testing.assert_array_equal(MattingModel(tmp_path / "old.npz").estimate(cues)[0], wanted)
+
+
+def test_a_gpu_is_shown_few_shapes_and_gives_the_same_matte(scene, monkeypatch):
+    model, shapes, run = MattingModel(), set(), Session.run
+    matter = Matter(scene.room, has_people=False, model=model)
+    wanted = [matter.matte(frame).alpha for frame in scene.frames(4)]
+
+    def note(session, outputs, inputs):
+        shapes.add(inputs["input"].shape)
+        return run(session, outputs, inputs)
+
+    monkeypatch.setattr(Session, "run", note)
+    model.is_on_cpu = False
+    matter = Matter(scene.room, has_people=False, model=model, people=ColourPeople())
+    found = [matter.matte(frame).alpha for frame in scene.frames(4)]
+    assert len(shapes) == 2 and np.abs(np.subtract(found, wanted)).mean() < 1e-3

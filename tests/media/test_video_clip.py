@@ -9,7 +9,7 @@ import pytest
 from footage import cut_short, difference, write_clip
 
 from figureground import InputError, TruncatedError
-from figureground.media import open_clip
+from figureground.media import Excerpt, open_clip
 
 TIMES = [0, 0.1, 0.45, 0.5, 1.3, 2.0, 2.1, 3.4]
 
@@ -85,11 +85,63 @@ def test_colour_follows_tags_or_convention(tmp_path, height, options):
     assert np.abs(frame.astype(int) - green).max() <= 4
 
 
-def test_hlg_reference_white_becomes_white(tmp_path):
-    signal = np.full((48, 64, 3), round(0.75 * 255), np.uint8)
+def test_hlg_keeps_its_highlights_and_faces_stay_light(tmp_path):
+    # A face, a white shirt, and highlights.
+    ramp = np.repeat(np.round(255 * np.array([0.55, 0.75, 0.8, 0.9, 1])), 16).astype(np.uint8)
+    signal = np.tile(ramp[:, None], (48, 1, 3))
     hlg = setting(color_trc=18, color_primaries=9, colorspace=9)
     path = write_clip(tmp_path / "a.mov", [signal], pixel_format="yuv420p10le", prepare=hlg)
-    assert first_frame(path).min() > 240
+    face, *lighter = first_frame(path)[24, 8::16, 1].astype(int)
+    assert 145 < face < 175 and 212 < lighter[0] < 230 and (np.diff(lighter) > 3).all()
+
+
+def test_ten_bit_white_is_white(tmp_path):
+    white = np.full((48, 64, 3), 255, np.uint8)
+    path = write_clip(tmp_path / "a.mov", [white], pixel_format="yuv420p10le")
+    assert first_frame(path).min() >= 254
+
+
+def test_display_p3_video_is_converted(tmp_path):
+    red = np.full((48, 64, 3), (200, 80, 60), np.uint8)
+    p3 = setting(color_trc=1, color_primaries=12)
+    found = first_frame(write_clip(tmp_path / "a.mp4", [red], prepare=p3))[24, 32].astype(int)
+    assert found[0] > 208 and found[1] < 76
+
+
+def test_a_container_s_crop_is_applied(tmp_path, scene):
+    path = write_clip(tmp_path / "a.mov", [scene.frame()])
+    data = path.read_bytes()
+    clap = struct.pack(">I4s8i", 40, b"clap", 200, 1, 160, 1, 0, 1, 0, 1)
+    at = data.rindex(b"avcC") - 4
+    data = bytearray(data[:at] + clap + data[at:])
+    for box in b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsd", b"avc1":
+        size = data.rindex(box, 0, at) - 4
+        struct.pack_into(">I", data, size, struct.unpack_from(">I", data, size)[0] + len(clap))
+    path.write_bytes(data)
+    assert difference(first_frame(path), scene.frame()[16:176, 28:228]) < 3
+
+
+def test_b_frames_that_were_copied_from_avi_have_even_times(tmp_path, scene):
+    source = write_clip(tmp_path / "a.ts", [scene.frame()] * 20, codec_options={"bf": "3"})
+    with av.open(source) as read, av.open(tmp_path / "a.mp4", "w") as written:
+        stream = written.add_stream_from_template(read.streams.video[0])
+        for number, packet in enumerate(one for one in read.demux(video=0) if one.size):
+            packet.pts = packet.dts = 9000 * number
+            packet.stream = stream
+            written.mux(packet)
+    times = [float(frame.time) for frame in open_clip(tmp_path / "a.mp4").timed()]
+    assert np.diff(times) == pytest.approx([0.1] * (len(times) - 1)) and len(times) > 17
+
+
+def test_footage_that_changes_shape_gets_bars(tmp_path):
+    shapes = {"wide": (48, 96, 3), "tall": (96, 48, 3)}
+    parts = [
+        write_clip(tmp_path / f"{name}.ts", [np.full(shape, 200, np.uint8)] * 3).read_bytes()
+        for name, shape in shapes.items()
+    ]
+    (tmp_path / "both.ts").write_bytes(b"".join(parts))
+    row = list(Excerpt(open_clip(tmp_path / "both.ts")))[-1][24, :, 1]
+    assert np.flatnonzero(row > 100).tolist() == list(range(36, 60))
 
 
 def test_interlaced_frames_lose_their_comb(tmp_path, scene):

@@ -1,10 +1,13 @@
+from fractions import Fraction
+
 import av
 import numpy as np
 import pytest
 from footage import BEEP_SECONDS, difference, hear, picture_times, write_clip
 
-from figureground.media import open_clip
+from figureground.media import Frame, open_clip
 from figureground.media.formats import VIDEO_FORMATS
+from figureground.media.sound import Sound
 from figureground.media.video_writer import write_video
 
 TIMES = [0, 0.1, 0.233, 0.3, 0.7, 0.9]
@@ -13,7 +16,9 @@ TIMES = [0, 0.1, 0.233, 0.3, 0.7, 0.9]
 def rewrite(source, path, start=0, end=None, change=lambda pixels: pixels):
     clip = open_clip(source)
     frames = (one._replace(pixels=change(one.pixels)) for one in clip.timed(start, end))
-    write_video(path, frames, clip, all_sound=end is None, threads=2)
+    write_video(
+        path, frames, clip, sound=Sound.ALL if end is None else Sound.WITH_PICTURE, threads=2
+    )
     return path
 
 
@@ -91,3 +96,29 @@ def test_colour_is_tagged_bt709(take, suffix):
         frame = next(container.decode(video=0))
     assert (frame.colorspace, frame.color_primaries, frame.color_trc) == (1, 1, 1)
     assert difference(frame.to_ndarray(format="rgb24"), green) < 2.5
+
+
+def test_a_long_gap_between_joined_recordings_is_closed(tmp_path, scene, caplog):
+    joined = tmp_path / "joined.ts"
+    for start in 0, 7200:
+        times = [start + index / 30 for index in range(30)]
+        part = write_clip(
+            tmp_path / "a.ts", [scene.room] * 30, times=times, sounds=["mp2"], sound_from=start
+        )
+        with joined.open("ab") as file:
+            file.write(part.read_bytes())
+    result = tmp_path / "b.mov"
+    clip = open_clip(joined)
+    write_video(result, clip.timed(), clip, sound=Sound.ALL, threads=1)
+    np.testing.assert_allclose(picture_times(result), np.arange(60) / 30, atol=0.01)
+    assert hear(result)[1] == pytest.approx(2.1, abs=0.15) and "jumps ahead" in caplog.text
+
+
+def test_grain_does_not_run_away_with_the_rate_and_chroma_is_sited_truly(tmp_path):
+    grain = np.random.default_rng(0).integers(60, 160, (40, 360, 640, 3), np.uint8)
+    clip = open_clip(write_clip(tmp_path / "a.mp4", grain[:1]))
+    frames = (Frame(one, Fraction(at, 10), Fraction(1, 10)) for at, one in enumerate(grain))
+    write_video(result := tmp_path / "b.mp4", frames, clip, sound=Sound.NONE, threads=1)
+    assert 8 * result.stat().st_size < 5 * 4_000_000  # four seconds at the cap, and its buffer
+    with av.open(result) as container:
+        assert next(container.decode(video=0)).chroma_location == 2

@@ -1,7 +1,9 @@
 import http.client
 import json
+import mimetypes
 from contextlib import closing
 from urllib.parse import urlsplit
+from urllib.request import urlopen
 
 import pytest
 
@@ -14,10 +16,12 @@ from figureground.studio.server import serving
 def ask():
     with serving(None, 0, 1) as address:
 
-        def ask(method, path, body=None, **headers):
+        def ask(method, path, body=None, with_token=True, **headers):
             with closing(http.client.HTTPConnection(urlsplit(address).netloc)) as connection:
                 named = {name.replace("_", "-"): value for name, value in headers.items()}
-                connection.request(method, path, body, named)
+                connection.request(
+                    method, urlsplit(address).path[:-1] * with_token + path, body, named
+                )
                 reply = connection.getresponse()
                 return reply.status, reply.read()
 
@@ -62,3 +66,15 @@ def test_an_upload_over_the_limit_is_refused(ask, monkeypatch):
     assert ask("POST", "/api/open/photo?name=a.png", Content_Length=str(10**10))[0] == 413
     monkeypatch.setattr(files, "_MOST_IMAGE_BYTES", 10)
     assert ask("POST", "/api/open/photo?name=a.png", iter([b"in chunks, ", b"unstated"]))[0] == 413
+
+
+@pytest.mark.parametrize("path", ["/", "/api/opened", "/guess/api/opened", "/main.js"])
+def test_nothing_is_answered_without_the_token(ask, path):
+    assert ask("GET", path, with_token=False)[0] == 403
+
+
+def test_scripts_are_scripts_whatever_the_system_says(monkeypatch):
+    mimetypes.init()
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
+    with serving(None, 0, 1) as address, urlopen(address + "main.js") as reply:
+        assert reply.headers.get_content_type() == "text/javascript"

@@ -2,6 +2,8 @@ import csv
 import json
 import os
 import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +12,7 @@ from footage import Scene, cut_short, write_clip
 
 import figureground
 from figureground import UsageError, run_batch
+from figureground._core.files import staged, taking_turns
 from figureground.matting import MattingModel
 from figureground.media import open_clip, write_image
 
@@ -222,7 +225,7 @@ def test_a_run_that_makes_nothing_changes_nothing():
 @pytest.mark.parametrize("place", ["corpus", "corpus/ann", "corpus/new"])
 def test_results_and_stills_in_an_archive_are_not_taken_for_clips(place, scene):
     clips = [film("corpus/ann/1.mp4"), film("corpus/bo/1.mp4")]
-    film("corpus/ann/1_back.mp4")
+    write_image("corpus/ann/1_back.png", scene.room)
     for name in "a", "b", "c", "ann/a", "ann/b":
         write_image(f"corpus/{name}.jpg", scene.room)
     subtract("corpus", "corpus/earlier", format="png")
@@ -240,7 +243,41 @@ def test_a_looping_link_fails_alone_and_cut_takes_a_folder_s_photos(scene):
     assert [one.output for one in outcomes] == [Path("cut/a.png"), Path("cut/b.png")]
 
 
-def test_a_name_that_only_ends_like_a_plate_s_is_a_clip():
-    clips = [film(f"corpus/{name}.mp4") for name in ("a_img", "come_back", "lean_back/1")]
-    film("corpus/A_back.mp4")
+def test_a_job_that_takes_no_plate_keeps_clips_that_are_named_like_one():
+    clips = [film(f"corpus/{name}.mp4") for name in ("come_back", "walk", "walk_back")]
     assert [one.input for one in subtract("corpus")] == clips
+
+
+def test_ffmpeg_says_what_is_video_and_the_rest_is_named(caplog):
+    caplog.set_level("INFO")
+    clip = film("corpus/a.ts").rename("corpus/a.VOB")
+    Path("corpus/notes.txt").write_text("Take one was the best.\n" * 50)
+    assert [one.input for one in subtract("corpus")] == [clip]
+    assert "left out" in caplog.text and "notes.txt" in caplog.text
+
+
+def test_unrelated_photos_in_a_folder_are_not_one_clip():
+    for seed in range(3):
+        write_image(f"album/IMG_{seed}.jpg", Scene(seed=seed).room)
+    outputs = [one.output for one in run_batch("skin", "album", "out/")]
+    assert outputs == [Path(f"out/IMG_{seed}.png") for seed in range(3)]
+
+
+def test_two_commands_take_turns_at_one_result_and_nothing_is_lost(caplog):
+    first, second = film("one/c.mp4"), film("two/c.mp4")
+    second.write_bytes(second.read_bytes() + bytes(8))
+    with ThreadPoolExecutor(2) as pool:
+        with taking_turns([Path("out/c.mkv")]):
+            runs = [pool.submit(subtract, clip, "out/", resume=True) for clip in (first, second)]
+            while caplog.text.count("another command is making it") < 2:
+                assert not any(run.done() for run in runs)
+                time.sleep(0.01)
+        assert [statuses(run.result()) for run in runs] == [["done"]] * 2
+    assert len(list(Path("out/.figureground").glob("*/c.mkv.old"))) == 1
+
+
+def test_resuming_removes_the_draft_of_a_killed_single_run():
+    killed = staged(Path("alone.mkv"))
+    draft = killed.__enter__()
+    subtract(film("a.mp4"), "alone.mkv", resume=True)
+    assert not draft.exists()

@@ -1,14 +1,23 @@
 """Outputs appear whole or not at all."""
 
 import hashlib
+import logging
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from figureground._core.errors import OutputError
+
+_REPLACE_TRIES, _REPLACE_PAUSE = 10, 0.2  # the pause is in seconds
+
+_log = logging.getLogger(__name__)
 
 
 def real(path: Path) -> Path:
@@ -17,10 +26,12 @@ def real(path: Path) -> Path:
 
 
 @contextmanager
-def staged(target: Path, *, private: bool = False) -> Iterator[Path]:
+def staged(target: Path, *, private: bool = False, is_precious: bool = True) -> Iterator[Path]:
     """Yield a hidden path beside `target`, and rename it into place if the block succeeds.
 
-    A `private` file is for its owner alone, and is on the disk before it takes the old one's place.
+    A `private` file is for its owner alone, except on Windows, and is
+    on the disk before it takes the old one's place.
+    A precious one is kept under another name if it cannot take that place.
     """
     with _draft_in(target.parent, target) as draft:
         draft.touch(0o600 if private else 0o666)  # an unwritable place fails now, before the work
@@ -28,7 +39,35 @@ def staged(target: Path, *, private: bool = False) -> Iterator[Path]:
         if private:
             with draft.open("r+b") as file:
                 os.fsync(file)
-        draft.replace(target)
+        _replace(draft, target) if is_precious else draft.replace(target)
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """Windows refuses while another program has the target open, which is often only briefly."""
+    for _ in range(_REPLACE_TRIES):
+        try:
+            draft.replace(target)
+        except PermissionError:
+            time.sleep(_REPLACE_PAUSE)
+        else:
+            return
+    spare = draft.rename(target.with_stem(f"{target.stem}.{secrets.token_hex(2)}"))
+    raise OutputError(f"{target}: is open in another program, so the new one is {spare.name}.")
+
+
+@contextmanager
+def taking_turns(targets: Iterable[Path]) -> Iterator[None]:
+    """Wait until no other command is making any of `targets`, and keep them from starting to."""
+    by_place = {str(real(target)).casefold(): target for target in targets}
+    with ExitStack() as stack:
+        for place, target in sorted(by_place.items()):
+            lock = FileLock(_locks() / _digest(place))
+            try:
+                stack.enter_context(lock.acquire(blocking=False))
+            except Timeout:
+                _log.warning("%s: another command is making it; waiting for that.", target)
+                stack.enter_context(lock)
+        yield
 
 
 @contextmanager
@@ -67,8 +106,17 @@ def _draft_in(folder: Path, target: Path) -> Iterator[Path]:
         _remove(draft)
 
 
+def _locks() -> Path:
+    """A lock's file outlasts its use, so it is not put among the user's results."""
+    return Path(tempfile.gettempdir(), f"figureground-locks-{_digest(os.path.expanduser('~'))}")  # noqa: PTH111
+
+
 def _draft_prefix(target: Path) -> str:
-    return f".figureground-{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:16]}-"
+    return f".figureground-{_digest(target.name)}-"
+
+
+def _digest(name: str) -> str:
+    return hashlib.sha256(os.fsencode(name)).hexdigest()[:16]
 
 
 def _remove(draft: Path) -> None:

@@ -3,8 +3,9 @@
 A file is loaded once, however many models are made from it.
 """
 
+import threading
 from collections.abc import Container, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +19,25 @@ from figureground._core.errors import InputError, UsageError
 _SUFFIX = "ExecutionProvider"
 _CPU = "CPU" + _SUFFIX
 _QUANTISED = "_8bit"
+_ONE_AT_A_TIME = threading.Lock()  # DirectML forbids running from two threads at once
+
+
+class Session:
+    """A loaded network, which any number of threads may run.
+
+    Attributes
+    ----------
+    is_on_cpu
+        Otherwise, callers keep to a few shapes of input: a GPU prepares itself anew for each.
+    """
+
+    def __init__(self, session: onnxruntime.InferenceSession, *, is_on_cpu: bool) -> None:
+        self._session, self.is_on_cpu = session, is_on_cpu
+        self.get_inputs, self.get_outputs = session.get_inputs, session.get_outputs
+
+    def run(self, outputs: list[str] | None, inputs: Mapping[str, np.ndarray]) -> list[np.ndarray]:
+        with nullcontext() if self.is_on_cpu else _ONE_AT_A_TIME:
+            return self._session.run(outputs, inputs)
 
 
 class ModelFormat(NamedTuple):
@@ -54,9 +74,7 @@ class ModelFormat(NamedTuple):
         stand_ins = dict(self.stand_ins)
         return [name if name in stored else stand_ins.get(name, name) for name in self.networks]
 
-    def load(
-        self, path: Path, device: str, threads: int
-    ) -> tuple[dict[str, Any], list[onnxruntime.InferenceSession]]:
+    def load(self, path: Path, device: str, threads: int) -> tuple[dict[str, Any], list[Session]]:
         """The settings that made the model, and a session for each of its networks."""
         return _load_archive(path, self, device, threads)
 
@@ -64,7 +82,7 @@ class ModelFormat(NamedTuple):
 @cached_by_file
 def _load_archive(
     path: Path, form: ModelFormat, device: str, threads: int
-) -> tuple[dict[str, Any], list[onnxruntime.InferenceSession]]:
+) -> tuple[dict[str, Any], list[Session]]:
     settings, graphs = read_archive(path, form.kind, form.version)
     if device.lower() == "cpu":
         graphs |= {
@@ -79,7 +97,7 @@ def _load_archive(
 
 
 @cached_by_file
-def load_onnx(path: Path, device: str, threads: int) -> onnxruntime.InferenceSession:
+def load_onnx(path: Path, device: str, threads: int) -> Session:
     """A session for a plain ONNX file that holds its own weights."""
     with _blaming(path):
         return open_session(path.read_bytes(), device, threads)
@@ -97,7 +115,7 @@ def _blaming(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: its networks do not load; export it again.") from error
 
 
-def open_session(graph: bytes, device: str, threads: int) -> onnxruntime.InferenceSession:
+def open_session(graph: bytes, device: str, threads: int) -> Session:
     """Load a network. `device` is a provider's short name, such as cpu, cuda, coreml or dml."""
     providers = {
         name.removesuffix(_SUFFIX).lower(): name
@@ -108,14 +126,15 @@ def open_session(graph: bytes, device: str, threads: int) -> onnxruntime.Inferen
     if provider is None:
         raise UsageError(
             f"device {device!r} is not available; this ONNX Runtime has {', '.join(providers)}. "
-            "For a GPU, install onnxruntime-gpu or onnxruntime-directml in its place."
+            "For a GPU, uninstall onnxruntime and add onnxruntime-gpu or onnxruntime-directml."
         )
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 4  # failures are raised, and need not be logged too
+    options.enable_mem_pattern = provider != "Dml" + _SUFFIX  # which DirectML does not support
     # Idle threads would otherwise spin on the cores that decoding and encoding need.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     session = onnxruntime.InferenceSession(graph, options, list(dict.fromkeys([provider, _CPU])))
     if provider not in session.get_providers():
         raise UsageError(f"device {device!r} did not start; check its driver, or use cpu.")
-    return session
+    return Session(session, is_on_cpu=provider == _CPU)

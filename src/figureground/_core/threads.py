@@ -6,7 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 import cv2
@@ -16,26 +16,49 @@ from figureground._core.errors import TruncatedError, UsageError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_PAUSE = 0.2  # seconds
+
 
 def thread_budget(threads: int | None) -> int:
-    """`threads`, or by default the number of cores that this process may use."""
-    if threads is None:
-        pinned = hasattr(os, "sched_getaffinity")
-        return len(os.sched_getaffinity(0)) if pinned else os.cpu_count() or 1
-    if threads < 1:
+    """`threads`, but no more than the cores that this process may use, which is the default."""
+    if threads is not None and threads < 1:
         raise UsageError(f"threads must be 1 or more, not {threads}.")
-    return threads
+    pinned = hasattr(os, "sched_getaffinity")
+    cores = len(os.sched_getaffinity(0)) if pinned else os.cpu_count() or 1
+    return min(threads or cores, cores)
 
 
-@contextmanager
-def opencv_threads(threads: int) -> Iterator[None]:
-    """Hold OpenCV's process-wide pool to `threads` for the length of a job."""
-    before = cv2.getNumThreads()
-    cv2.setNumThreads(threads)
-    try:
-        yield
-    finally:
-        cv2.setNumThreads(before)
+class _OpenCvThreads:
+    """OpenCV has one pool for the process, and jobs on several threads end in any order."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._wanted: list[int] = []  # the host's own setting, then each running job's
+
+    @contextmanager
+    def __call__(self, threads: int) -> Iterator[None]:
+        """Hold the pool to `threads` for the length of a job."""
+        with self._lock:
+            self._wanted = [*(self._wanted or [cv2.getNumThreads()]), threads]
+            cv2.setNumThreads(threads)
+        try:
+            yield
+        finally:
+            with self._lock:
+                del self._wanted[self._wanted.index(threads, 1)]
+                cv2.setNumThreads(self._wanted[-1])
+                if len(self._wanted) == 1:
+                    self._wanted.clear()
+
+
+opencv_threads = _OpenCvThreads()
+
+
+def wait_for(waiting: "queue.Queue[Item] | queue.SimpleQueue[Item]") -> Item:
+    """The queue's next item. On Windows, Ctrl-C gets through only between waits."""
+    while True:
+        with suppress(queue.Empty):
+            return waiting.get(timeout=_PAUSE)
 
 
 def map_ahead(
@@ -98,7 +121,7 @@ def run_ahead(items: Iterable[Item], depth: int) -> Generator[Item]:
     worker = threading.Thread(target=produce, daemon=True)
     worker.start()
     try:
-        while isinstance(entry := ready.get(), tuple):
+        while isinstance(entry := wait_for(ready), tuple):
             yield entry[0]
         if entry is not None:
             raise entry

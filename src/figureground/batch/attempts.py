@@ -4,6 +4,7 @@ import logging
 import os
 import secrets
 import time
+import traceback
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -69,7 +70,7 @@ def attempt(
     if caller != this_process():
         log = logging.getLogger("figureground")
         log.addHandler(_notices)
-        log.setLevel(logging.INFO)
+        log.setLevel(logging.DEBUG)  # the caller's own level decides what is shown
     began, result, message = time.perf_counter(), None, None
     try:
         result = task.call(threads=threads, progress=progress)
@@ -80,6 +81,9 @@ def attempt(
     except OSError as error:
         message = f"{task.name}: {error}."
     except Exception as error:
-        logging.getLogger(__name__).debug("%s failed.", task.name, exc_info=True)
-        message = f"{task.name}: met a fault in figureground ({error!r}); please report it."
+        logging.getLogger(__name__).debug("%s", traceback.format_exc())
+        message = (
+            f"{task.name}: met a fault in figureground ({error!r}); "
+            "please report it, with what --debug shows."
+        )
     return Attempt(result, message, time.perf_counter() - began, _notices.take())

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from figureground._core.errors import UsageError
-from figureground._core.threads import thread_budget
+from figureground._core.threads import thread_budget, wait_for
 from figureground._core.types import PathLike, Progress
 from figureground.batch.attempts import Attempt, Task, attempt, this_process
 from figureground.batch.cluster import dask_executor
@@ -164,7 +164,7 @@ def _retrying(
                     (future := Future()).set_exception(error)
                 running[future] = number
                 future.add_done_callback(ended.put)
-            number = running.pop(future := ended.get())
+            number = running.pop(future := wait_for(ended))
             name = tasks[number].name
             try:
                 tried = future.result()

@@ -28,6 +28,9 @@ def serve() -> None:
     tune_process()
     calls: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # On Windows, a library that loads waits for any read of standard input (NumPy's issue 24290).
+    with open(os.devnull, "rb") as nothing:  # noqa: PTH123
+        os.dup2(nothing.fileno(), 0)
     os.dup2(2, 1)  # whatever a library prints must not pass for an answer
 
     def stop(number: int, _frame: object) -> None:

@@ -1,8 +1,10 @@
 """The command line. Each module parses, calls a workflow and prints; heavy imports wait inside."""
 
+import io
 import logging
 import signal
 import sys
+import traceback
 from typing import Annotated
 
 import typer
@@ -47,6 +49,9 @@ app.add_typer(train.app, name="train")
 def _top(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+    debug: Annotated[
+        bool, typer.Option("--debug", help="Show the traceback of a failure.")
+    ] = False,
 ) -> None:
     """Separate people from the background of ordinary footage."""
     if version or context.invoked_subcommand is None:
@@ -68,14 +73,23 @@ def main() -> None:
     tune_process()
     log = logging.getLogger("figureground")
     log.addHandler(Notices())
-    log.setLevel(logging.INFO)
+    # It is taken anywhere on the line, since people add it to the command that just failed.
+    arguments = [word for word in sys.argv[1:] if word != "--debug"]
+    is_debugging = len(arguments) < len(sys.argv) - 1
+    log.setLevel(logging.DEBUG if is_debugging else logging.INFO)
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows would give a pipe or a file its old code page, which lacks most names.
+            stream.reconfigure(
+                encoding=None if stream.isatty() else "utf-8", errors="backslashreplace"
+            )
     for name in "SIGINT", "SIGTERM", "SIGHUP":
         # Windows has no hang-up, and nohup has told us to ignore it.
         number = getattr(signal, name, None)
         if number and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):
             signal.signal(number, _interrupt)
     try:
-        sys.exit(app(prog_name="figureground", standalone_mode=False))
+        sys.exit(app(arguments, prog_name="figureground", standalone_mode=False))
     except _Interrupted as stop:
         complain("interrupted; any unfinished result was not written.")
         sys.exit(128 + stop.args[0])
@@ -83,5 +97,6 @@ def main() -> None:
         complain(f"{error.format_message()} See --help.")
         sys.exit(2)
     except (figureground.FiguregroundError, OSError) as error:
+        log.debug("%s", traceback.format_exc())
         complain(str(error))
         sys.exit(1)

@@ -19,6 +19,7 @@ from figureground.cli.options import (
     Overwrite,
     ReportFile,
     Resume,
+    Sound,
     Start,
     Threads,
 )
@@ -54,6 +55,7 @@ def matte(
     masks: Annotated[
         Path | None, Option(metavar="FILE", help="Your own person masks: a video, image or folder.")
     ] = None,
+    sound: Sound = None,
     start: Start = 0,
     end: End = None,
     format: Format = None,

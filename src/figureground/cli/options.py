@@ -30,6 +30,12 @@ ChangeModelFile = Annotated[
 TrainingDevice = Annotated[str, typer.Option(metavar="NAME", help="cpu or cuda.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an existing output.")]
 Overlay = Annotated[bool, typer.Option("--overlay", help="Write the footage, tinted.")]
+Sound = Annotated[
+    bool | None,
+    typer.Option(
+        "--sound/--no-sound", show_default=False, help="Keep the sound.  [default: not in masks]"
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 
 

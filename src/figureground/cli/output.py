@@ -30,6 +30,10 @@ class Notices(logging.Handler):
     """Prints the library's notices, above the progress bar if there is one."""
 
     def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno == logging.DEBUG:
+            for line in record.getMessage().splitlines():
+                say(line)
+            return
         say(("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
 
 

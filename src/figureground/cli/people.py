@@ -19,6 +19,7 @@ from figureground.cli.options import (
     Overwrite,
     ReportFile,
     Resume,
+    Sound,
     Start,
     Threads,
 )
@@ -34,6 +35,7 @@ def people(
     model: Annotated[
         Path | None, Option(metavar="FILE", help="Your own: .onnx, or from `train people`.")
     ] = None,
+    sound: Sound = None,
     start: Start = 0,
     end: End = None,
     format: Format = None,

@@ -46,6 +46,8 @@ def score(
 def _score_masks(
     result: Path, truth: Path, frames: str | None, threads: int | None, as_json: bool
 ) -> None:
+    from figureground.workflows.score_masks import mean_measures
+
     ends = re.fullmatch(r"\s*(\d+)[-:, ]+(\d+)\s*", frames or "")
     if frames and not ends:
         raise BadParameter(f"{frames!r} is not a range of frames such as 470-1700.")
@@ -58,9 +60,7 @@ def _score_masks(
         return
     rows = [(printable(str(one.result)), list(one.counts.measures.values())) for one in reports]
     if len(rows) > 1:
-        columns = zip(*(values for _, values in rows), strict=True)
-        known = [[value for value in column if value is not None] for column in columns]
-        rows.append(("mean", [sum(some) / len(some) if some else None for some in known]))
+        rows.append(("mean", list(mean_measures(reports).values())))
     print("".join(f"{name:>12}" for name in reports[0].counts.measures))
     for name, values in rows:
         print("".join(f"{'-':>12}" if one is None else f"{one:12.4f}" for one in values), "", name)

@@ -17,6 +17,7 @@ from figureground.cli.options import (
     Overwrite,
     ReportFile,
     Resume,
+    Sound,
     Start,
     Threads,
 )
@@ -36,6 +37,7 @@ def skin(
         str | None,
         Option(metavar="FILE", help="A .csv or .json of the head and hands, or a folder."),
     ] = None,
+    sound: Sound = None,
     start: Start = 0,
     end: End = None,
     format: Format = None,

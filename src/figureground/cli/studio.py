@@ -17,15 +17,15 @@ def studio(
     browser: Annotated[bool, Option(help="Open the page in your browser.")] = True,
     threads: Threads = None,
 ) -> None:
-    """Cut photos and matte clips on a page that only this computer can reach."""
+    """Cut photos and matte clips on a page that only you can reach."""
     import threading
     import webbrowser
 
-    from figureground.studio.server import serving
+    from figureground.studio.server import doorway, serving
 
-    with serving(file, port, threads) as address:
+    with serving(file, port, threads) as address, doorway(address) as private:
         say(f"The studio is at {address} (Ctrl-C stops it).")
         if browser:
-            webbrowser.open(address)
+            webbrowser.open(private)
         while True:
             threading.Event().wait(1)

@@ -49,9 +49,13 @@ def grabCut(
     box, labels = (rect, None) if mode == GC_INIT_WITH_RECT else (None, mask)
     if box is None and labels is None:
         raise UsageError(f"this mode needs {'a rect' if mode == GC_INIT_WITH_RECT else 'a mask'}.")
-    models = Models(_unpack(bgdModel), _unpack(fgdModel)) if mode >= GC_EVAL else None
-    if models and not (models.background.weights.any() or models.foreground.weights.any()):
-        raise UsageError(_NO_MODELS)
+    # OpenCV's default mode starts from the mask alone if the models are still empty.
+    is_fresh = mode == GC_EVAL and not (np.any(bgdModel) or np.any(fgdModel))
+    models = None
+    if mode >= GC_EVAL and not is_fresh:
+        models = Models(_unpack(bgdModel), _unpack(fgdModel))
+        if not (models.background.weights.any() or models.foreground.weights.any()):
+            raise UsageError(_NO_MODELS)
     learn = mode != GC_EVAL_FREEZE_MODEL and iterCount > 0
     cut = GrabCut(
         img, box=box, mask=labels, iterations=max(iterCount, 1), models=models, learn=learn

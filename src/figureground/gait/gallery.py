@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+import cv2
 import numpy as np
 from filelock import FileLock
 from numpy.typing import ArrayLike, NDArray
@@ -29,6 +30,7 @@ UNKNOWN = "unknown"
 MATCHERS = {"strips": StripMatcher, "paper": PaperMatcher}
 _KIND, _VERSION = "gait gallery", 1
 _LONGEST_NAME = 200
+_SAME_WALK = 0.25  # the mean difference, in levels, of the energy images of two copies of a clip
 
 
 class Candidate(NamedTuple):
@@ -62,11 +64,16 @@ class Gallery:
         return dict(sorted(Counter(name for name, _ in self._walks).items()))
 
     def enroll(self, name: str, walk: Footage) -> int:
-        """Add one person's walks, and say how many were new."""
+        """Add one person's walks, and say how many were new. Another's walk is refused."""
         name = self._spelling(check_name(name))
         own = [image for owner, image in self._walks if owner == name]
         images = (np.rint(255 * one.energy).astype(np.uint8) for one in _walks_of(walk))
         new = [one for one in images if not any(np.array_equal(one, other) for other in own)]
+        for owner, other in self._walks:
+            if owner != name and any(_is_same_walk(one, other) for one in new):
+                raise InputError(
+                    f"this walk is enrolled already, as {owner}; remove the wrong name."
+                )
         self._change([*self._walks, *((name, image) for image in new)])
         return len(new)
 
@@ -103,7 +110,7 @@ class Gallery:
         return calibrate(*self._numbered[1:]) if self._walks else 0
 
     def save(self, path: PathLike) -> None:
-        """Write the gallery, for its owner's eyes only. `editing` is safe beside other writers."""
+        """Write the gallery, private except on Windows. `editing` is safe beside other writers."""
         names = np.array([name for name, _ in self._walks], str)
         energies = np.array([image for _, image in self._walks], np.uint8).reshape(
             -1, HEIGHT, WIDTH
@@ -185,3 +192,7 @@ def _walks_of(footage: Footage) -> list[Walk]:
         return main_walks(find_walks(footage))  # type: ignore[arg-type]
     except InputError as error:
         raise InputError(f"the footage {error}") from error
+
+
+def _is_same_walk(energy: Pixels, other: Pixels) -> bool:
+    return bool(cv2.norm(energy, other, cv2.NORM_L1) < _SAME_WALK * energy.size)

@@ -1,5 +1,6 @@
 """Background Matting (Sengupta et al., CVPR 2020), frame by frame."""
 
+from functools import partial
 from typing import NamedTuple
 
 import cv2
@@ -14,7 +15,7 @@ from figureground.matting import tiles
 from figureground.matting.doubts import PlateDoubts, reconcile
 from figureground.matting.history import History
 from figureground.matting.matte import Matte
-from figureground.matting.model import FRESH, STALE, MattingModel
+from figureground.matting.model import FRESH, STALE, STRIDE, TILES_AT_ONCE, MattingModel
 from figureground.matting.plate import FittedPlate, PlateTracker, track_plate
 from figureground.matting.scales import working_ratios
 from figureground.matting.subjects import SubjectRule
@@ -28,7 +29,6 @@ from figureground.vision.shapes import grow
 from figureground.vision.shots import ShotDetector, Transition
 from figureground.vision.windows import Window
 
-_TILES_AT_ONCE = 32  # few enough for the refiner's features to stay in the cache
 _JUMP = 0.08  # share of the frame that changes sides between one matte and the next
 _UNPLATED_SUBJECT = 0.008  # share of the frame that the subject may have outside the plate
 _UNPLATED_ROOM = 0.1  # share of the frame outside the plate in which someone could go unnoticed
@@ -149,11 +149,7 @@ class Matter:
                 small,
                 self._seen[1],
                 self._person,
-                lambda island: (
-                    holds_person(self._people, frame, island)
-                    if person is None or self._person is None
-                    else shows_person(self._person, island)
-                ),
+                partial(self._holds_person, frame, is_given=person is not None),
             )
             if tracker and self._rule.has_people:
                 self._doubts.note_hidden(coarse.alpha - alpha > 0.5, small, self._seen[1])
@@ -203,6 +199,11 @@ class Matter:
         self._follower.reset()
         self._subject = None
 
+    def _holds_person(self, frame: Pixels, island: Mask, *, is_given: bool) -> bool:
+        if self._person is not None and shows_person(self._person, island):
+            return True
+        return not is_given and holds_person(self._people, frame, island)
+
     def _seek_plate(self, small: Pixels) -> None:
         """After a cut, find out if the plate shows this shot. A fade-in may hide that at first."""
         if self._tracker is None or self._frames_unplated is None:
@@ -238,6 +239,8 @@ class Matter:
         window = find_window(small, plate, expected, person)
         if window is None:
             return None
+        if not self._model.is_on_cpu:
+            window = Window.around(0, 0, small.shape[1], len(small), STRIDE)
         cues, guide = cut_planes(small, plate, others, window)
         found, guide[:6] = self._model.estimate(cues)
         alpha = np.zeros(small.shape[:2], np.float32)
@@ -271,8 +274,8 @@ class Matter:
     ) -> Matte:
         kinds = tiles.classify(coarse, *frame.shape[:2])
         rgba, corners = tiles.paint_settled(frame, kinds), tiles.edge_corners(kinds)
-        for first in range(0, len(corners), _TILES_AT_ONCE):
-            some = corners[first : first + _TILES_AT_ONCE]
+        for first in range(0, len(corners), TILES_AT_ONCE):
+            some = corners[first : first + TILES_AT_ONCE]
             features = tiles.describe(frame, plate, to_plate, coarse, some)
             tiles.paint_refined(self._model.refine(features), some, rgba)
         return Matte(rgba)

@@ -5,13 +5,14 @@ from pathlib import Path
 import numpy as np
 
 from figureground._core.errors import InputError
-from figureground._core.sessions import ModelFormat
+from figureground._core.sessions import ModelFormat, Session
 from figureground._core.types import Floats, PathLike
 from figureground.matting.tiles import TILE, is_bare
 
 SHIPPED_MODEL = Path(__file__).with_name("weights") / "matting.npz"
 STRIDE = 16  # the coarse network halves its input four times
 CUES = 11
+TILES_AT_ONCE = 32  # few enough for the refiner's features to stay in the cache
 FRESH, STALE = 1.0, 0.5  # a segmentation of this frame, or of one a little earlier
 COVERAGE = 6  # the cue that says where the plate shows the scene
 # "Bare" networks serve where there is no plate; one that must also guess is less exact with it.
@@ -42,6 +43,7 @@ class MattingModel:
         path = Path(path or SHIPPED_MODEL)
         self.settings, sessions = FORMAT.load(path, device, threads)
         self._coarse, self._bare_coarse, *self._refiners = sessions
+        self.is_on_cpu = self._coarse.is_on_cpu
         # An adapted model tells a scene's faults from people by the person cue.
         self.leans_on_people = "adapted_steps" in self.settings
         if [one.shape[1:2] for one in self._coarse.get_inputs()] != [[CUES]]:
@@ -63,7 +65,13 @@ class MattingModel:
         answers = np.empty((len(features), 16, TILE // 2, TILE // 2), np.float32)
         for refiner, own in zip(self._refiners, (~bare, bare), strict=True):
             if own.all():
-                return refiner.run(None, {"input": features})[0]
+                return self._run_refiner(refiner, features)
             if own.any():
-                answers[own] = refiner.run(None, {"input": features[own]})[0]
+                answers[own] = self._run_refiner(refiner, features[own])
         return answers
+
+    def _run_refiner(self, refiner: Session, features: Floats) -> Floats:
+        count = len(features)
+        if not self.is_on_cpu:
+            features = np.pad(features, [(0, -count % TILES_AT_ONCE), (0, 0), (0, 0), (0, 0)])
+        return refiner.run(None, {"input": features})[0][:count]

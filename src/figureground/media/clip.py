@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from figureground._core.types import Pixels
 
+_LONGEST_DROPOUT = 10  # seconds; FFmpeg takes a longer one in a stream for a discontinuity too
+_LONGEST_PAUSE = 3600
+
 
 class Frame(NamedTuple):
     """A picture, the seconds from the clip's first frame to it, and the seconds that it stays."""
@@ -34,6 +37,8 @@ class Clip(ABC):
         The first frame's time on the file's own clock, which its sound shares.
     audio_tracks
         The stream numbers of the file's sound tracks.
+    has_alpha
+        Whether it may have transparent parts. Unless they are read with alpha, they are black.
     is_still
         Whether this is a single photo.
     seeks
@@ -48,8 +53,16 @@ class Clip(ABC):
     time_base: Fraction
     origin: Fraction = Fraction(0)
     audio_tracks: tuple[int, ...] = ()
+    has_alpha: bool = False
     is_still: bool = False
     seeks: bool = False
+
+    def is_break(self, jump: Fraction | float) -> bool:
+        """Whether a jump of the file's clock, in seconds, is where two recordings were joined.
+
+        In a file with an index, a long pause is meant: a slide show, or a screen that holds still.
+        """
+        return jump < -1 or jump > (_LONGEST_PAUSE if self.seeks else _LONGEST_DROPOUT)
 
     def __iter__(self) -> Iterator[Pixels]:
         return (frame.pixels for frame in self.timed())

@@ -1,9 +1,12 @@
 """The output formats and their encoder settings."""
 
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Literal
 
 Content = Literal["rgba", "rgb", "gray"]
+
+_LEAST_CAP, _MOST_CAP = 4_000_000, 240_000_000  # bits a second; the second is level 5.2's
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,14 @@ class VideoFormat:
     copied_audio: tuple[str, ...]
     container_options: dict[str, str] = field(default_factory=dict)
     cores_a_thread: int = 1  # more for an encoder that is quick, and whose threads waste time
+    most_bits_a_pixel: float | None = None
+
+    def options_for(self, pixels: int, rate: Fraction) -> dict[str, str]:
+        """The encoder's options for frames of so many pixels, so many times a second."""
+        if self.most_bits_a_pixel is None:
+            return dict(self.codec_options)
+        most = str(min(max(round(self.most_bits_a_pixel * pixels * rate), _LEAST_CAP), _MOST_CAP))
+        return self.codec_options | {"maxrate": most, "bufsize": most}
 
 
 VIDEO_FORMATS = {
@@ -62,12 +73,18 @@ VIDEO_FORMATS = {
         "libx264",
         {"rgb": "yuv420p", "gray": "yuv420p"},
         # Without B-frames, every duration in a variable-rate clip is stored exactly.
-        # A fixed quantiser spares the analysis that a rate factor needs, a third of the time.
-        {"preset": "superfast", "qp": "16", "bf": "0", "x264-params": "weightp=0:scenecut=0"},
+        # With qcomp=1 the rate factor is a fixed quantiser, which a cap on the rate can raise.
+        {
+            "preset": "superfast",
+            "crf": "16",
+            "bf": "0",
+            "x264-params": "weightp=0:scenecut=0:qcomp=1:aq-mode=0",
+        },
         "aac",
         ("aac", "ac3", "eac3", "alac"),
         {"movflags": "+faststart", "movie_timescale": "90000"},
         cores_a_thread=2,
+        most_bits_a_pixel=0.4,  # 25 Mbit/s for 1080p at 30 frames a second
     ),
 }
 SUFFIXES = (*VIDEO_FORMATS, ".png")
@@ -75,7 +92,7 @@ TRANSPARENT_SUFFIXES = (
     *(suffix for suffix, spec in VIDEO_FORMATS.items() if "rgba" in spec.pixel_formats),
     ".png",
 )
-# What is taken for a video when a folder is searched; any video may be named outright.
+# What is taken for a video unopened, when a folder is searched.
 VIDEO_SUFFIXES = frozenset(
     {".3gp", ".avi", ".gif", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".mts", ".mxf"}
     | {".flv", ".mpeg", ".ogv", ".ts", ".webm", ".wmv"}

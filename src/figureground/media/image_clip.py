@@ -8,7 +8,7 @@ from pathlib import Path
 from figureground._core.errors import InputError, TruncatedError
 from figureground._core.types import Pixels
 from figureground.media.clip import Clip, Frame, reached
-from figureground.media.images import read_image
+from figureground.media.images import has_transparency, read_image
 from figureground.vision.resample import resize
 
 
@@ -19,6 +19,7 @@ class ImageClip(Clip):
         self.path, self.rate, self.time_base = path, rate, 1 / rate
         self.duration, self.is_still = float(len(files) / rate), not path.is_dir()
         self._files, self._first = files, read_image(files[0])
+        self.has_alpha = has_transparency(files[0])
         self.height, self.width = self._first.shape[:2]
 
     def timed(

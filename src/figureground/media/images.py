@@ -2,27 +2,52 @@
 
 import io
 import re
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
+import cv2
 import numpy as np
-import pi_heif
-from PIL import Image, ImageCms, ImageColor, ImageOps, PngImagePlugin, UnidentifiedImageError
+from PIL import (
+    Image,
+    ImageCms,
+    ImageColor,
+    ImageOps,
+    ImageSequence,
+    PngImagePlugin,
+    TiffImagePlugin,
+)
 
-from figureground._core.errors import InputError
+from figureground._core.errors import InputError, UsageError
 from figureground._core.files import staged
 from figureground._core.types import Mask, PathLike, Pixels
+from figureground.media.display import to_bt709
 from figureground.media.limits import check_readable, check_size
 
 IMAGE_SUFFIXES = frozenset(
-    {".avif", ".bmp", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tga"}
-    | {".tif", ".tiff", ".webp"}
+    {".avif", ".bmp", ".dng", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm"}
+    | {".tga", ".tif", ".tiff", ".webp"}
 )
 JPEG_SUFFIXES = (".jpg", ".jpeg")
-_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "PPM", "TGA")
+_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "PPM", "TGA")
+_LOSSLESS = {".bmp": "BMP", ".tif": "TIFF", ".tiff": "TIFF", ".webp": "WEBP"}
+_FAULTS = OSError, ValueError, SyntaxError, EOFError, RuntimeError, Image.DecompressionBombError
+_SUBFILE_TYPE, _DNG_VERSION = 254, 50706  # TIFF tags
+_THUMBNAIL = 4  # times fewer pixels than the main picture, at least
 
-pi_heif.register_heif_opener()
-# Pillow warns from 89 megapixels on; `check_size` enforces our own, stated limit instead.
-Image.MAX_IMAGE_PIXELS = None
+
+def _open_heif(file: IO[bytes], name: str) -> Image.Image:
+    try:
+        from pi_heif import HeifImageFile
+    except ImportError as error:  # it has no wheel for Windows on ARM
+        raise ValueError("HEIC is not supported on this computer") from error
+    return HeifImageFile(file, name)
+
+
+_HEIF_BRANDS = b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1"
+_HEIF = _open_heif, lambda prefix: prefix[4:8] == b"ftyp" and prefix[8:12] in _HEIF_BRANDS
 
 
 def is_image(path: Path) -> bool:
@@ -38,30 +63,22 @@ def read_image(path: PathLike, *, alpha: bool = False) -> Pixels:
     path
         A JPEG, PNG, HEIC, AVIF, WebP, TIFF or BMP file.
     alpha
-        Whether to return RGBA, opaque where the file has no transparency.
+        Whether to return RGBA, opaque where the file has no transparency. In RGB, what is
+        transparent is black.
 
     Returns
     -------
     uint8 array, (H, W, 3) or (H, W, 4), turned upright and converted to sRGB.
     """
     path = Path(path)
-    check_readable(path)
-    if path.is_dir():
-        raise InputError(f"{path}: is a folder; name a picture.")
-    try:
-        with Image.open(path, formats=_FORMATS) as image:
-            check_size(path, *image.size)
-            # The extra pictures in a phone's JPEG or HEIC are previews and depth maps.
-            if image.format not in ("MPO", "HEIF") and getattr(image, "is_animated", False):
-                raise InputError(f"{path}: holds several frames; export a video or a folder.")
-            if image.mode == "F":
-                raise InputError(f"{path}: has floating-point pixels; save it with 8 or 16 bits.")
-            ImageOps.exif_transpose(image, in_place=True)
-            return np.array(_to_srgb(image, "RGBA" if alpha else "RGB"))
-    except UnidentifiedImageError as error:
-        raise InputError(f"{path}: is not an image in a known format; save it as PNG.") from error
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
-        raise InputError(f"{path}: the image is damaged ({error}); copy it again.") from error
+    with _opened(path) as image:
+        _choose_page(image, path)
+        if image.mode == "F":
+            raise InputError(f"{path}: has floating-point pixels; save it with 8 or 16 bits.")
+        is_transparent = image.has_transparency_data
+        ImageOps.exif_transpose(image, in_place=True)
+        pixels = _to_srgb(image, "RGBA" if alpha or is_transparent else "RGB")
+    return on_black(pixels) if is_transparent and not alpha else pixels
 
 
 def encode_png(pixels: Pixels) -> bytes:
@@ -87,13 +104,19 @@ def encode_jpeg(pixels: Pixels) -> bytes:
 
 
 def write_image(path: PathLike, pixels: Pixels) -> None:
-    """Write a gray, RGB or RGBA uint8 image as PNG, whole or not at all.
+    """Write a gray, RGB or RGBA uint8 image, whole or not at all.
 
-    A name that ends in .jpg or .jpeg gives a JPEG, which cannot be RGBA.
+    The name picks the format: .png, .tiff, .webp or .bmp without loss, or .jpg, which has no alpha.
     """
-    encode = encode_jpeg if Path(path).suffix.lower() in JPEG_SUFFIXES else encode_png
-    with staged(Path(path)) as draft:
-        draft.write_bytes(encode(pixels))
+    path = Path(path)
+    suffix = path.suffix.lower()
+    if suffix not in (known := (".png", *JPEG_SUFFIXES, *_LOSSLESS)):
+        raise UsageError(f"{path}: is not a format for pictures; end it in {', '.join(known)}.")
+    with staged(path) as draft:
+        if suffix in _LOSSLESS:
+            Image.fromarray(pixels).save(draft, _LOSSLESS[suffix], lossless=True, exact=True)
+        else:
+            draft.write_bytes(encode_png(pixels) if suffix == ".png" else encode_jpeg(pixels))
 
 
 def parse_colour(text: str) -> tuple[int, int, int] | None:
@@ -116,16 +139,85 @@ def list_images(folder: Path) -> list[Path]:
     return sorted((path for path in visible if is_image(path) and path.is_file()), key=natural)
 
 
-def _to_srgb(image: Image.Image, mode: str) -> Image.Image:
+def on_black(rgba: Pixels) -> Pixels:
+    """RGB in which nothing is left of the colours that transparency hides."""
+    return cv2.cvtColor(cv2.cvtColor(rgba, cv2.COLOR_RGBA2mRGBA), cv2.COLOR_RGBA2RGB)
+
+
+def has_transparency(path: Path) -> bool:
+    """Whether a still that can be read has an alpha channel, or a transparent colour."""
+    with _opened(path) as image:
+        return image.has_transparency_data
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
+    """`Image.open`, less Pillow's limit of size, which can only be lifted for the whole program."""
+    check_readable(path)
+    if path.is_dir():
+        raise InputError(f"{path}: is a folder; name a picture.")
+    Image.init()
+    with path.open("rb") as file:
+        prefix, failure = file.read(16), None
+        for reader, accepts in [
+            _HEIF,
+            *(Image.OPEN[name] for name in _FORMATS if name in Image.OPEN),
+        ]:
+            if accepts is None or accepts(prefix) is True:
+                file.seek(0)
+                try:
+                    image = reader(file, str(path))
+                except (*_FAULTS, IndexError, TypeError, struct.error) as error:
+                    failure = failure or (error if accepts else None)
+                    continue
+                break
+        else:
+            raise _refusal(path, failure)
+        check_size(path, *image.size)
+        try:
+            yield image
+        except _FAULTS as error:
+            raise _refusal(path, error) from error
+
+
+def _refusal(path: Path, error: Exception | None) -> InputError:
+    if error is None:
+        return InputError(f"{path}: is not an image in a known format; save it as PNG.")
+    if re.search("unsupported|not supported|unknown", str(error), re.IGNORECASE):
+        return InputError(f"{path}: is of a kind that is not supported ({error}); save it as PNG.")
+    return InputError(f"{path}: the image is damaged ({error}); copy it again.")
+
+
+def _choose_page(image: Image.Image, path: Path) -> None:
+    """Go to a file's one real picture. Thumbnails, previews and depth maps do not count."""
+    if isinstance(image, TiffImagePlugin.TiffImageFile):
+        if _DNG_VERSION in image.tag_v2:
+            raise InputError(f"{path}: is a raw photo, which is not supported; export it as PNG.")
+        pages = [
+            (page.tag_v2.get(_SUBFILE_TYPE, 0) & 1 == 0) * page.width * page.height  # type: ignore[attr-defined]
+            for page in ImageSequence.Iterator(image)
+        ]
+        count = sum(area > max(pages) / _THUMBNAIL for area in pages)
+        image.seek(pages.index(max(pages)))
+        check_size(path, *image.size)
+    else:
+        count = 1 if image.format in ("MPO", "HEIF") else getattr(image, "n_frames", 1)
+    if count > 1:
+        raise InputError(f"{path}: holds several frames; export a video or a folder.")
+
+
+def _to_srgb(image: Image.Image, mode: str) -> Pixels:
+    profile, tags = image.info.get("icc_profile"), image.info.get("nclx_profile")
     if image.mode.startswith("I"):
         image = Image.fromarray(np.clip(np.asarray(image) // 257, 0, 255).astype(np.uint8))
-    profile = image.info.get("icc_profile")
-    if profile and image.mode in ("RGB", "RGBA", "CMYK"):
-        try:
-            source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-            if "sRGB" not in (source.profile.profile_description or ""):
-                srgb, into = ImageCms.createProfile("sRGB"), image.mode.replace("CMYK", "RGB")
-                image = ImageCms.profileToProfile(image, source, srgb, outputMode=into) or image
-        except (ImageCms.PyCMSError, OSError):
-            pass  # Viewers, too, show the pixels as they are when the profile is broken.
-    return image if image.mode == mode else image.convert(mode)
+    if profile and image.mode in ("RGB", "RGBA", "CMYK", "P"):
+        # Viewers, too, show the pixels as they are when the profile is broken.
+        with suppress(ImageCms.PyCMSError, OSError):
+            image = image.convert(mode) if image.mode == "P" else image
+            source, srgb = io.BytesIO(profile), ImageCms.createProfile("sRGB")
+            into = image.mode.replace("CMYK", "RGB")
+            image = ImageCms.profileToProfile(image, source, srgb, outputMode=into) or image
+    pixels = np.array(image if image.mode == mode else image.convert(mode))
+    if tags and not profile:
+        return to_bt709(pixels, tags["color_primaries"], tags["transfer_characteristics"])
+    return pixels

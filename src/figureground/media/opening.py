@@ -6,10 +6,11 @@ from pathlib import Path
 from figureground._core.errors import InputError, UsageError
 from figureground._core.types import PathLike
 from figureground.media.clip import Clip
+from figureground.media.formats import VIDEO_SUFFIXES
 from figureground.media.image_clip import ImageClip
 from figureground.media.images import is_image, list_images
 from figureground.media.limits import check_readable
-from figureground.media.video_clip import VideoClip
+from figureground.media.video_clip import VideoClip, holds_video
 
 
 def open_clip(path: PathLike, *, fps: float = 25, threads: int = 1) -> Clip:
@@ -34,3 +35,10 @@ def open_clip(path: PathLike, *, fps: float = 25, threads: int = 1) -> Clip:
     if not files:
         raise InputError(f"{path}: the folder has no images; name a video or a folder of frames.")
     return ImageClip(path, files, Fraction(fps).limit_denominator(1001))
+
+
+def is_video(path: Path) -> bool:
+    """Whether a file is a video. One that is named so counts even if it is damaged."""
+    if path.suffix.lower() in VIDEO_SUFFIXES:
+        return True
+    return path.is_file() and not is_image(path) and holds_video(path)

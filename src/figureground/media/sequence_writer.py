@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -13,7 +13,10 @@ from figureground._core.files import staged_folder
 from figureground._core.threads import map_ahead
 from figureground.media.clip import Clip, Frame
 from figureground.media.images import encode_png
-from figureground.media.sound import SoundTrack, open_sound
+from figureground.media.sound import Sound, SoundTrack, open_sound
+
+_HEADER = "frame,seconds"
+_SIGNATURE = "figureground"  # the comment in each sound file
 
 
 @dataclass(frozen=True)
@@ -31,29 +34,57 @@ class PngSequence:
         return cls(path.with_suffix(""))
 
     def existing(self) -> list[Path]:
-        """The files that writing this sequence would replace."""
-        ours = rf"{re.escape(self.prefix)}(\d{{{self.digits},}}\.png|times\.csv|sound\d+\.wav)"
-        return [path for path in self.folder.glob("*") if re.fullmatch(ours, path.name)]
+        """The files that writing this sequence could replace: all that are named like its own."""
+        like = rf"{re.escape(self.prefix)}(\d{{{self.digits},}}\.png|times\.csv|sound\d+\.wav)"
+        return [path for path in self.folder.glob("*") if re.fullmatch(like, path.name)]
+
+    def earlier(self) -> list[Path]:
+        """The files of a sequence that was written here before, by its own table of times.
+
+        A photo that is only named like a frame, such as 20240101.png, is not among them.
+        """
+        try:
+            header, *rows = (self.folder / f"{self.prefix}times.csv").read_bytes().splitlines()
+        except (OSError, ValueError):
+            return []
+        if header != _HEADER.encode():
+            return []
+        names = {self.frame_name(number) for number in range(1, len(rows) + 1)}
+        return [
+            path
+            for path in self.existing()
+            if path.name in names or (path.suffix == ".wav" and _is_our_sound(path))
+        ]
+
+    def frame_name(self, number: int) -> str:
+        return f"{self.prefix}{number:0{self.digits}}.png"
 
 
 def write_sequence(
-    sequence: PngSequence, frames: Iterable[Frame], source: Clip, *, all_sound: bool, threads: int
+    sequence: PngSequence, frames: Iterable[Frame], source: Clip, *, sound: Sound, threads: int
 ) -> None:
     """Write one or more frames of `source`; they appear in the folder once all are done."""
 
     def encode(frame: Frame) -> tuple[bytes, Fraction, Fraction]:
         return encode_png(frame.pixels), frame.time, frame.duration
 
-    with staged_folder(sequence.folder, sequence.existing()) as draft, ExitStack() as stack:
+    with staged_folder(sequence.folder, sequence.earlier()) as draft, ExitStack() as stack:
         times = stack.enter_context((draft / f"{sequence.prefix}times.csv").open("w"))
-        print("frame,seconds", file=times)
+        print(_HEADER, file=times)
         first = None
         for number, (png, time, duration) in enumerate(map_ahead(encode, frames, threads), 1):
             first = time if first is None else first
-            (draft / f"{sequence.prefix}{number:0{sequence.digits}}.png").write_bytes(png)
+            (draft / sequence.frame_name(number)).write_bytes(png)
             print(f"{number},{float(time - first):.6f}", file=times)
-            end = None if all_sound else time + duration - first
-        for number, track in enumerate(open_sound(source, stack), 1):
+            end = None if sound is Sound.ALL else time + duration - first
+        for number, track in enumerate(open_sound(source, sound, stack), 1):
             wav = draft / f"{sequence.prefix}sound{number}.wav"
             with av.open(wav, "w", "wav", {"rf64": "auto"}) as output:
-                SoundTrack(track, output, source.origin + (first or 0), "pcm_s24le", ()).finish(end)
+                output.metadata["comment"] = _SIGNATURE
+                SoundTrack(track, output, source, first or Fraction(0), "pcm_s24le", ()).finish(end)
+
+
+def _is_our_sound(path: Path) -> bool:
+    with suppress(av.FFmpegError), av.open(path, format="wav") as sound:
+        return sound.metadata.get("comment") == _SIGNATURE
+    return False

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
+from enum import Enum, auto
 from fractions import Fraction
 from itertools import chain, groupby
 from typing import Any
@@ -22,21 +23,31 @@ _DECODER_WARM_UP = Fraction(1, 4)
 _log = logging.getLogger(__name__)
 
 
+class Sound(Enum):
+    """How much of the footage's sound a result has."""
+
+    NONE = auto()
+    WITH_PICTURE = auto()  # it stops with the last frame
+    ALL = auto()
+
+
 class SoundTrack:
     """One track, copied where the container takes it as it is and transcoded otherwise.
 
-    `start` is the time on the source file's clock that becomes time zero of the result.
+    `first` is the time in `clip` that becomes time zero of the result.
     """
 
     def __init__(
         self,
         source: av.AudioStream,
         output: OutputContainer,
-        start: Fraction,
+        clip: Clip,
+        first: Fraction,
         codec: str,
         copied: tuple[str, ...],
     ) -> None:
-        self._source, self._output, self._zero = source, output, start
+        self._source, self._output, self._clip = source, output, clip
+        self._zero = start = clip.origin + first
         begins = (source.start_time or 0) * (source.time_base or 0)
         # Packets can be cut only between them, so sound from before time zero needs transcoding.
         fits = source.cctx.codec.canonical_name in copied
@@ -77,13 +88,14 @@ class SoundTrack:
         return target
 
     def _packets(self) -> Iterator["av.Packet[av.AudioStream]"]:
-        """The track's packets, on a clock that carries on where a joined file's starts over."""
+        """The track's packets, on a clock that carries on where a joined file's jumps."""
         offset, due = 0, None
         # The picture's reader is the one that reports a file that ends early.
         with suppress(av.FFmpegError):
             for packet in self._source.container.demux(self._source):  # type: ignore[attr-defined]
                 if packet.dts is not None:
-                    if due is not None and (due - packet.dts - offset) * packet.time_base > 1:
+                    jump = 0 if due is None else (packet.dts + offset - due) * packet.time_base
+                    if due is not None and self._clip.is_break(jump):
                         offset = due - packet.dts
                     packet.pts = packet.dts = packet.dts + offset
                     due = packet.dts + (packet.duration or 0)
@@ -136,17 +148,34 @@ class SoundTrack:
             ("abuffersink", None),
         ]
         graph.link_nodes(source, *(graph.add(*step) for step in steps)).configure()
+        due = 0
         for frame in chain(self._converted_frames(), [None]):
             if frame is not None and frame.pts is not None and frame.time_base is not None:
                 frame.pts = round((frame.pts * frame.time_base - self._zero) / tick)
                 frame.time_base = tick
+                # The filter would hold all of a gap's silence at once.
+                for pts in range(due + target.rate, frame.pts, target.rate):
+                    graph.push(_silence(frame, pts))
+                    yield from drain(graph)
+                due = max(frame.pts + frame.samples, 0)
             graph.push(frame)
             yield from drain(graph)
 
 
-def open_sound(clip: Clip, stack: ExitStack) -> list[av.AudioStream]:
+def _silence(like: av.AudioFrame, pts: int) -> av.AudioFrame:
+    """One silent sample."""
+    frame = av.AudioFrame(like.format.name, like.layout.name, 1)
+    for plane in frame.planes:
+        plane.update(bytes(plane.buffer_size))
+    frame.rate, frame.pts, frame.time_base = like.rate, pts, like.time_base
+    return frame
+
+
+def open_sound(clip: Clip, sound: Sound, stack: ExitStack) -> list[av.AudioStream]:
     """The clip's sound tracks, each with a reader of its own that `stack` closes."""
-    tracks = []
+    tracks: list[av.AudioStream] = []
+    if sound is Sound.NONE:
+        return tracks
     for number, index in enumerate(clip.audio_tracks, 1):
         stream = stack.enter_context(open_container(clip.path)).streams[index]
         if isinstance(stream, av.AudioStream) and stream.cctx and stream.cctx.channels:

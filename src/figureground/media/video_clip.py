@@ -1,7 +1,11 @@
 """A video file as a clip."""
 
+import logging
+from collections import deque
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from fractions import Fraction
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +14,20 @@ from av.container import InputContainer
 
 from figureground._core.errors import InputError, TruncatedError
 from figureground.media.clip import Clip, Frame, reached
-from figureground.media.display import Display, deinterlace
+from figureground.media.display import Display, container_crop, deinterlace
+from figureground.media.images import on_black
 from figureground.media.limits import MAX_VIDEO_PIXELS, check_size
 
 # Containers whose header states a true duration and whose index makes seeking exact.
 _INDEXED = ("mov", "matroska")
 _PLAYLISTS = ("concat", "dash", "hls", "imf")
+_STILLS = ("_pipe", "image2", "ico", "bin")
+_ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own ignore the alpha plane
+_MOST_DELAY = 256  # frames that a decoder may hold, with all its threads
+_PACKETS_PROBED = 60
 _SLACK = Fraction(1, 10)
+
+_log = logging.getLogger(__name__)
 
 
 def open_container(path: Path) -> InputContainer:
@@ -30,19 +41,31 @@ def open_container(path: Path) -> InputContainer:
         ) from error
 
 
+def holds_video(path: Path) -> bool:
+    """Whether FFmpeg finds moving pictures in a file."""
+    with suppress(InputError), open_container(path) as container:
+        is_picture = container.format.name.endswith(_STILLS)
+        return not is_picture and _main_picture(container, path).cctx.width > 0
+    return False
+
+
 class VideoClip(Clip):
     """The main picture of a video file."""
 
     def __init__(self, path: Path, threads: int) -> None:
         self.path, self._threads = path, threads
+        self._told_of_gap = False
         with open_container(path) as container:
             stream = _main_picture(container, path)
             check_size(path, stream.cctx.width, stream.cctx.height, MAX_VIDEO_PIXELS)
-            first = next(_Decoding(container, stream, 1).frames(), None)
+            self.has_alpha = _has_alpha(stream)
+            self._crop = container_crop(stream)
+            self._is_shuffled = _is_shuffled(path)
+            first = next(self._frames(_Decoding(container, stream, 1)), None)
             if first is None:
                 raise InputError(f"{path}: is damaged; no frame of it can be read. Copy it again.")
             self._first, self._pixel_aspect = first, _fraction(stream.sample_aspect_ratio)
-            display = Display(first, self._pixel_aspect)
+            display = Display(first, self._pixel_aspect, self._crop)
             self.width, self.height = display.width, display.height
             check_size(path, self.width, self.height, MAX_VIDEO_PIXELS)
             self.time_base = _fraction(stream.time_base) or Fraction(1, 90000)
@@ -58,20 +81,23 @@ class VideoClip(Clip):
     def timed(
         self, start: float = 0, end: float | None = None, *, alpha: bool = False, gap: float = 0
     ) -> Generator[Frame]:
-        display = Display(self._first, self._pixel_aspect)
+        display = Display(self._first, self._pixel_aspect, self._crop)
         with open_container(self.path) as container:
             stream = _main_picture(container, self.path)
             if start > 1 and self.seeks:
                 # A second early, since frames just before a key frame may be stored after it.
                 container.seek(int((self.origin + start - 1) / self.time_base), stream=stream)
-            decoding = _Decoding(container, stream, self._threads, alpha)
-            frames = deinterlace(decoding.frames(), self.time_base)
+            decoding = _Decoding(container, stream, self._threads, self.has_alpha)
+            frames = deinterlace(self._frames(decoding), self.time_base)
             time = Fraction(0)
             for frame, time, duration in self._stamp(frames):
                 if reached(time, end):
                     break
                 if reached(time, start):
-                    yield Frame(display.show(frame, alpha), time, duration)
+                    pixels = display.show(frame, alpha or self.has_alpha)
+                    yield Frame(
+                        pixels if alpha or not self.has_alpha else on_black(pixels), time, duration
+                    )
                     start = float(time) + gap
             else:
                 if decoding.ended_early():
@@ -84,6 +110,13 @@ class VideoClip(Clip):
                     f"{self.path}: is damaged in {decoding.faults} of its frames; copy it again."
                 )
 
+    def _frames(self, decoding: "_Decoding") -> Iterator[av.VideoFrame]:
+        """With their right timestamps."""
+        for frame in decoding.frames():
+            if self._is_shuffled and decoding.stamps:
+                frame.pts = decoding.stamps.popleft()
+            yield frame
+
     def _stamp(
         self, frames: Iterator[av.VideoFrame]
     ) -> Iterator[tuple[av.VideoFrame, Fraction, Fraction]]:
@@ -92,7 +125,13 @@ class VideoClip(Clip):
         for frame in frames:
             check_size(self.path, frame.width, frame.height, MAX_VIDEO_PIXELS)
             time = due if frame.pts is None else frame.pts * self.time_base - origin
-            if previous is not None and time < previous - 1:
+            if previous is not None and self.is_break(time - due):
+                if time > due and not self._told_of_gap:
+                    self._told_of_gap = True
+                    _log.warning(
+                        "%s: its clock jumps ahead by %.0f s at %.2f s; such gaps are closed.",
+                        *(self.path, time - due, due),
+                    )
                 origin, time = origin + time - due, due
             elif previous is not None and time <= previous:
                 time = previous + max(self.time_base, Fraction(1, 1000))
@@ -108,11 +147,13 @@ class _Decoding:
         self, container: InputContainer, stream: av.VideoStream, threads: int, alpha: bool = False
     ) -> None:
         self._container, self._stream, self._decoder = container, stream, stream.cctx
-        if alpha and self._decoder.name == "vp9":
-            # FFmpeg's own VP9 decoder ignores the alpha plane.
-            self._decoder = av.CodecContext.create("libvpx-vp9", "r")
+        if alpha and self._decoder.name in _ALPHA_DECODERS:
+            decoder = av.CodecContext.create(_ALPHA_DECODERS[self._decoder.name], "r")
+            assert isinstance(decoder, av.VideoCodecContext)
+            self._decoder = decoder
         self._decoder.thread_count, self._decoder.thread_type = threads, "AUTO"
         self.faults = 0
+        self.stamps: deque[int] = deque(maxlen=_MOST_DELAY)  # of the last packets, as they came
         self._packets, self._last_is_partial = 0, False
         self._reach: dict[int, Fraction] = {}
 
@@ -155,11 +196,32 @@ class _Decoding:
                     self._reach[index] = max(end, self._reach.get(index, end))
                 if packet.size and index == self._stream.index:
                     self._packets += 1
+                    if stamp is not None and not packet.is_discard:
+                        self.stamps.append(stamp)
                     self._last_is_partial = packet.is_corrupt
                     yield packet
         except av.FFmpegError:
             self._last_is_partial = True
         yield None
+
+
+def _is_shuffled(path: Path) -> bool:
+    """Whether B-frames are timed in decoding order, as when they come from a file with no times."""
+    with open_container(path) as container, suppress(av.FFmpegError):
+        stream = _main_picture(container, path)
+        if stream.cctx.has_b_frames:
+            packets = islice(container.demux(stream), _PACKETS_PROBED)
+            stamps = [packet.pts for packet in packets if packet.pts is not None]
+            return len(stamps) > 2 and stamps == sorted(stamps)
+    return False
+
+
+def _has_alpha(stream: av.VideoStream) -> bool:
+    pixels = stream.cctx.format
+    is_tagged = {key.lower(): value for key, value in stream.metadata.items()}.get("alpha_mode")
+    return is_tagged == "1" or bool(
+        pixels and (pixels.has_palette or any(part.is_alpha for part in pixels.components))
+    )
 
 
 def _fraction(ratio: av.AVRational) -> Fraction | None:

@@ -15,20 +15,21 @@ from figureground._core.files import staged
 from figureground._core.types import Pixels
 from figureground.media.clip import Clip, Frame
 from figureground.media.formats import VIDEO_FORMATS, Content, VideoFormat
-from figureground.media.sound import SoundTrack, open_sound
+from figureground.media.sound import Sound, SoundTrack, open_sound
 from figureground.media.yuv import to_yuv
 
 _BT709, _RGB = 1, 0
+_CENTRED = 2  # `to_yuv` averages the colour of each 2x2 pixels
 _REPEATABLE = {"fflags": "+bitexact"}  # no random identifiers, so a second run gives the same file
 _ARRAY_FORMATS = {"rgba": "rgba", "rgb": "rgb24", "gray": "gray"}
 
 
 def write_video(
-    path: Path, frames: Iterable[Frame], source: Clip, *, all_sound: bool, threads: int
+    path: Path, frames: Iterable[Frame], source: Clip, *, sound: Sound, threads: int
 ) -> None:
     """Encode one or more gray, RGB or RGBA frames of `source`, whole or not at all.
 
-    The first frame becomes time zero. The sound stops with the last frame unless `all_sound`.
+    The first frame becomes time zero.
     """
     spec, frames = VIDEO_FORMATS[path.suffix.lower()], iter(frames)
     with staged(path) as draft, ExitStack() as stack:
@@ -37,18 +38,17 @@ def write_video(
             output = av.open(draft, "w", spec.container, _REPEATABLE | spec.container_options)
             stack.callback(_abandon, output)
             picture = _Picture(output, spec, first.pixels, source, threads)
-            zero = source.origin + first.time
-            sounds = [
-                SoundTrack(track, output, zero, spec.audio_codec, spec.copied_audio)
-                for track in open_sound(source, stack)
+            tracks = [
+                SoundTrack(track, output, source, first.time, spec.audio_codec, spec.copied_audio)
+                for track in open_sound(source, sound, stack)
             ]
             for pixels, time, duration in chain([first], frames):
                 picture.write(pixels, time - first.time, duration)
-                for sound in sounds:
-                    sound.write_until(time - first.time)
+                for track in tracks:
+                    track.write_until(time - first.time)
             picture.finish()
-            for sound in sounds:
-                sound.finish(None if all_sound else time - first.time + duration)
+            for track in tracks:
+                track.finish(None if sound is Sound.ALL else time - first.time + duration)
             output.close()
         except av.FFmpegError as error:
             if isinstance(error, OSError):
@@ -65,7 +65,9 @@ class _Picture:
         self, output: OutputContainer, spec: VideoFormat, first: Pixels, source: Clip, threads: int
     ) -> None:
         content: Content = "gray" if first.ndim == 2 else "rgb" if first.shape[2] == 3 else "rgba"
-        stream = output.add_stream(spec.codec, source.rate, dict(spec.codec_options))
+        stream = output.add_stream(
+            spec.codec, source.rate, spec.options_for(first.shape[0] * first.shape[1], source.rate)
+        )
         assert isinstance(stream, av.VideoStream)
         encoder = stream.cctx
         encoder.height, encoder.width = first.shape[:2]
@@ -77,6 +79,7 @@ class _Picture:
         encoder.thread_count, encoder.thread_type = max(1, threads // spec.cores_a_thread), "AUTO"
         encoder.color_primaries = encoder.color_trc = _BT709
         encoder.colorspace = _RGB if self._format.startswith("bgr") else _BT709
+        encoder.chroma_sample_location = _CENTRED
         self._range = encoder.color_range = ColorRange.MPEG if self._is_yuv else ColorRange.JPEG
         self._output, self._stream, self._array_format = output, stream, _ARRAY_FORMATS[content]
         self._reformatter = VideoReformatter()

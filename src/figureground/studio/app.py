@@ -1,6 +1,7 @@
 """The studio's requests and replies."""
 
 import secrets
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -39,8 +40,10 @@ class Studio:
         self._files, self._threads = Files(folder), threads
         self._export: Export | None = None
         self._opened: dict[Role, Facts] = {}  # the latest last, for a page that loads
-        self.app = app = FastAPI(openapi_url=None)
-        app.middleware("http")(guard)
+        self.token = secrets.token_urlsafe(24)
+        self.app, app = FastAPI(openapi_url=None), FastAPI(openapi_url=None)
+        self.app.middleware("http")(partial(guard, self.token))
+        self.app.mount(f"/{self.token}", app)
         for kind in FiguregroundError, OSError:
             app.exception_handler(kind)(self._refuse)
         app.get("/api/opened")(lambda: list(self._opened.values()))

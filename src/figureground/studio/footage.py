@@ -9,12 +9,13 @@ from typing import Literal
 
 from figureground._core.errors import FiguregroundError, TruncatedError
 from figureground._core.types import PathLike, Pixels
-from figureground.matting import Matter, MattingModel
+from figureground.matting import Matte, Matter, MattingModel
 from figureground.media import Excerpt, Frame, open_clip
 from figureground.vision import PersonModel
 from figureground.workflows.backdrops import open_backdrop
 from figureground.workflows.matte import matte
 from figureground.workflows.plates import find_plate, matter_for
+from figureground.workflows.transparency import originals_of, within
 
 
 class Footage:
@@ -45,6 +46,8 @@ class Footage:
             matter = self._prepared[1]
             matter.lock_on(frame.pixels)  # the frame before was another part of the clip
             found = matter.matte(frame.pixels)
+        with closing(originals_of(Excerpt(self.clip, float(frame.time)))) as originals:
+            found = Matte(within(found.rgba, next(originals)))
         if background is None:
             return found.rgba
         with ExitStack() as stack:

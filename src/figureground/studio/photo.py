@@ -2,11 +2,10 @@
 
 import threading
 
-import cv2
-
 from figureground._core.types import Mask, PathLike, Pixels
 from figureground.cutout import GrabCut
 from figureground.media import read_image
+from figureground.media.images import on_black
 from figureground.workflows.cut import cut_out, present, start_cut
 from figureground.workflows.stroke_files import parse_drawing
 
@@ -16,14 +15,14 @@ class Photo:
 
     def __init__(self, path: PathLike) -> None:
         self._rgba = read_image(path, alpha=True)
-        self.pixels = cv2.cvtColor(self._rgba, cv2.COLOR_RGBA2RGB)
+        self.pixels = on_black(self._rgba)
         self._lock, self._box = threading.Lock(), list[float]()
         self._grab: GrabCut | None = None
 
     def mask(self, drawing: bytes) -> Mask:
         """The object that a drawing in JSON marks."""
         with self._lock:
-            return self._follow(drawing).mask
+            return self._follow(drawing).mask & (self._rgba[..., 3] > 0)
 
     def result(
         self, drawing: bytes, soft: bool, background: str | None, alpha_only: bool

@@ -42,11 +42,23 @@ def serving(file: Path | None, port: int, threads: int | None) -> Iterator[str]:
         thread.start()
         try:
             _warm_up()
-            yield f"http://127.0.0.1:{listener.getsockname()[1]}/"
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}/{studio.token}/"
         finally:
             server.should_exit = True
             studio.cancel_export()
             thread.join()
+
+
+@contextmanager
+def doorway(address: str) -> Iterator[str]:
+    """Yield the address of a private file that leads to the studio.
+
+    A browser gets its address on the command line, where other accounts could read the token.
+    """
+    with tempfile.TemporaryDirectory(prefix="figureground-") as folder:
+        page = Path(folder, "open.html")
+        page.write_text(f'<meta http-equiv="refresh" content="0;url={address}">')
+        yield page.as_uri()
 
 
 def _warm_up() -> None:

@@ -1,13 +1,14 @@
 """From PyTorch to the graphs that ONNX Runtime runs."""
 
 import copy
-import logging
 import warnings
 
 import numpy as np
 import onnx
 import torch
 from torch import Tensor, nn
+
+from figureground.training.hosting import without_advice
 
 
 def export_graph(
@@ -20,8 +21,7 @@ def export_graph(
     module = copy.deepcopy(module).cpu()
     for parameter in module.parameters():
         parameter.data = parameter.data.contiguous()
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings(action="ignore"), without_advice():
         program = torch.onnx.export(
             module.eval(),
             (example,),

@@ -17,6 +17,7 @@ from figureground._core.files import remove_drafts, staged
 from figureground._core.threads import opencv_threads, thread_budget
 from figureground.batch.fingerprints import Fingerprint
 from figureground.training.composites.library import Library, check_library, split_library
+from figureground.training.hosting import own_torch_state
 from figureground.training.optimiser import Optimiser
 from figureground.workflows.targets import Target
 
@@ -36,6 +37,7 @@ class Recipe(NamedTuple):
     origin: str = ""  # the weights that `network` starts from, if they are not random
 
 
+@own_torch_state()
 def train(
     recipe: Recipe,
     foregrounds: Sequence[Path],

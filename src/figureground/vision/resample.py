@@ -34,6 +34,15 @@ def resize(image: Pixels, size: tuple[int, int]) -> Pixels:
     return cv2.resize(image, size, interpolation=method)
 
 
+def letterbox(image: Pixels, size: tuple[int, int]) -> Pixels:
+    """The image in the middle of a black one of `size` (width, height), which is no smaller."""
+    across, down = size[0] - image.shape[1], size[1] - len(image)
+    if not (across or down):
+        return image
+    top, left = down // 2, across // 2
+    return cv2.copyMakeBorder(image, top, down - top, left, across - left, cv2.BORDER_CONSTANT)
+
+
 def rescaling(factor_x: float, factor_y: float) -> Homography:
     """The map from pixel centres of an image to those of a copy enlarged by the given factors."""
     return np.array(

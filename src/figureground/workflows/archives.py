@@ -2,16 +2,22 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from figureground._core.errors import InputError
 from figureground._core.files import real
 from figureground.batch.ledger import FOLDER, Ledger
-from figureground.media import is_image
-from figureground.media.formats import VIDEO_SUFFIXES
+from figureground.media import is_image, read_image
+from figureground.media.images import list_images
+from figureground.media.opening import is_video
+from figureground.vision.shots import same_scene
 from figureground.workflows.cdnet import is_sequence
 from figureground.workflows.targets import PLATE_ENDING
 
 _PICTURES_A_VIDEO = 10  # a preview may lie among frames, and a few stills among clips
+_PAIRS_COMPARED = 5
+_NAMED = 5  # files in a notice
 
 _log = logging.getLogger(__name__)
 
@@ -19,9 +25,16 @@ _log = logging.getLogger(__name__)
 def clips_under(path: Path, output: Path | None = None) -> list[Path]:
     """The videos and folders of frames at any depth of a folder; a clip gives just itself.
 
-    Left out are hidden files, plates, and the results of batches into `output` or a subfolder.
+    A folder of unrelated photos gives each photo. Left out are hidden files, photos that are
+    plates, and the results of batches into `output` or a subfolder.
     """
-    return _search(path, set(), [Ledger(output)] if output else []) or [path]
+    others: list[Path] = []
+    clips = _search(path, set(), [Ledger(output)] if output else [], others)
+    if others and clips != [path]:
+        named = ", ".join(str(one.relative_to(path)) for one in others[:_NAMED])
+        more = f" and {len(others) - _NAMED} more" * (len(others) > _NAMED)
+        _log.info("%s: left out, as FFmpeg finds no video in them: %s%s.", path, named, more)
+    return clips or [path]
 
 
 def all_clips(inputs: Iterable[Path]) -> list[Path]:
@@ -29,7 +42,10 @@ def all_clips(inputs: Iterable[Path]) -> list[Path]:
     return [clip for path in inputs for clip in clips_under(path)]
 
 
-def _search(folder: Path, seen: set[Path], ledgers: Sequence[Ledger]) -> list[Path]:
+def _search(
+    folder: Path, seen: set[Path], ledgers: Sequence[Ledger], others: list[Path]
+) -> list[Path]:
+    """The clips in `folder`. Files of no known kind are added to `others`."""
     try:
         entries = sorted(one for one in folder.iterdir() if not one.name.startswith("."))
     except OSError:  # a file, or something for the job to complain of
@@ -42,21 +58,21 @@ def _search(folder: Path, seen: set[Path], ledgers: Sequence[Ledger]) -> list[Pa
     clips, pictures = [], []
     plates = {one.stem.casefold().removesuffix("_img") + PLATE_ENDING for one in entries}
     for entry in entries:
-        if entry.stem.casefold() in plates:  # "come_back" is a clip unless "come" lies beside it
-            continue
         if is_image(entry):
-            pictures.append(entry)
+            pictures += [] if entry.stem.casefold() in plates else [entry]
         elif any(ledger.owns(entry) for ledger in ledgers):
             continue
         elif entry.is_dir():
-            clips += [] if real(entry) in seen else _search(entry, seen, ledgers)
-        elif _is_video(entry):
-            clips.append(entry)
-    thumbnails = {clip.stem.casefold() for clip in clips if _is_video(clip)}
+            clips += [] if real(entry) in seen else _search(entry, seen, ledgers, others)
+        else:
+            (clips if is_video(entry) else others).append(entry)
+    thumbnails = {clip.stem.casefold() for clip in clips if clip.is_file()}
     frames = [one for one in pictures if one.stem.casefold() not in thumbnails]
-    outweigh = len(frames) > sum(_PICTURES_A_VIDEO if _is_video(one) else 1 for one in clips)
+    outweigh = len(frames) > sum(_PICTURES_A_VIDEO if one.is_file() else 1 for one in clips)
     if not outweigh or any(ledger.owns(frames[0]) for ledger in ledgers):
         return clips
+    if not _are_frames(list_images(folder)):
+        return clips + frames
     if clips:
         _log.warning(
             "%s: is taken as one clip of %d frames; %s is left out.", folder, len(frames), clips[0]
@@ -64,5 +80,11 @@ def _search(folder: Path, seen: set[Path], ledgers: Sequence[Ledger]) -> list[Pa
     return [folder]
 
 
-def _is_video(path: Path) -> bool:
-    return path.suffix.lower() in VIDEO_SUFFIXES
+def _are_frames(pictures: list[Path]) -> bool:
+    """Whether pictures follow one another, as the frames of a video do and an album's do not."""
+    verdicts = []
+    for at in range(0, len(pictures) - 1, -(-len(pictures) // _PAIRS_COMPARED)):
+        with suppress(InputError):  # the job will name it
+            one, other = map(read_image, pictures[at : at + 2])
+            verdicts.append(one.shape == other.shape and same_scene(one, other))
+    return 2 * sum(verdicts) >= len(verdicts)

@@ -14,7 +14,7 @@ from figureground._core.files import real
 from figureground.batch.fingerprints import digest
 from figureground.batch.ledger import FOLDER
 from figureground.media.formats import SUFFIXES
-from figureground.media.images import JPEG_SUFFIXES, list_images
+from figureground.media.images import JPEG_SUFFIXES, is_image, list_images
 from figureground.workflows.archives import clips_under
 from figureground.workflows.jobs import Files, Job
 from figureground.workflows.tables import TABLE_SUFFIXES
@@ -112,6 +112,9 @@ def _absolute(path: Path) -> Path:
 def _without_companions(entries: list[Entry]) -> list[Entry]:
     used = {one.files.reads.get(role) for one in entries for role in _COMPANIONS}
     companions = {real(path) for path in used if path}
+    for one in entries:
+        if real(one.source) in companions and not is_image(one.source):
+            _log.info("%s: serves another input as its plate, so it has no result.", one.source)
     return [one for one in entries if real(one.source) not in companions] or entries[:1]
 
 

@@ -4,11 +4,12 @@ import json
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from figureground._core.errors import OutputError
 from figureground._core.files import staged
 from figureground.workflows.targets import Target
 
@@ -43,7 +44,7 @@ def reporting(
     """Write `outcomes` now and at the end; the function yielded does so again if it is time."""
     saved_at = began
 
-    def write() -> None:
+    def write(*, is_last: bool = True) -> None:
         nonlocal saved_at
         saved_at = time.perf_counter()
         if target:
@@ -54,11 +55,17 @@ def reporting(
                 "counts": Counter(outcome.status for outcome in outcomes),
                 "files": [outcome.as_json() for outcome in outcomes],
             }
-            with staged(target.path) as draft:
+            with staged(target.path, is_precious=is_last) as draft:
                 draft.write_text(json.dumps(report, indent=1) + "\n")
+
+    def update() -> None:
+        if target and time.perf_counter() - saved_at > _SAVE_SECONDS:
+            # Someone may be reading it, which on Windows must not end the batch.
+            with suppress(OutputError):
+                write(is_last=False)
 
     write()  # an unwritable place fails before the work
     try:
-        yield lambda: write() if time.perf_counter() - saved_at > _SAVE_SECONDS else None
+        yield update
     finally:
         write()

@@ -4,6 +4,7 @@ import inspect
 import json
 import os
 import time
+from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -12,11 +13,13 @@ from typing import Any
 import numpy as np
 
 from figureground._core.errors import UsageError
+from figureground._core.files import remove_drafts, taking_turns
 from figureground._core.types import Progress
 from figureground.batch.ledger import Ledger, Recipe
 from figureground.batch.runner import Runner
 from figureground.workflows.batch_plans import Entry
 from figureground.workflows.jobs import Job
+from figureground.workflows.running import Report
 from figureground.workflows.targets import names_folder
 
 _MODULES = {"energy": "gait_pictures"} | {
@@ -98,13 +101,30 @@ def make(
     progress: Progress | None,
 ) -> int:
     """A worker's part: make one input's results, and say how many frames they have."""
-    began, spec = time.perf_counter(), job_named(job)
+    spec = job_named(job)
     run = partial(spec.run, entry.source, threads=threads, **entry.options)
     if "progress" in _defaults(spec):
         run = partial(run, progress=progress)
-    if ledger is None:
-        return run(overwrite=overwrite).frames
     entry = entry._replace(files=spec.files(entry.source, **entry.options))
+    results = [target.path for target in entry.files.results.values()]
+    with taking_turns(results):
+        if resume:
+            for path in results:
+                remove_drafts(path)
+        if ledger is None:
+            return run(overwrite=overwrite).frames
+        return _make_on_record(job, entry, ledger, resume, overwrite, run)
+
+
+def _make_on_record(
+    job: str,
+    entry: Entry,
+    ledger: Ledger,
+    resume: bool,
+    overwrite: bool,
+    run: Callable[..., Report],
+) -> int:
+    began = time.perf_counter()
     recipe = recipe_of(job, entry)
     # A worker may have died between finishing and saying so.
     if ledger.owns(recipe.results[0], this_run=True) and (notes := ledger.find(recipe)):

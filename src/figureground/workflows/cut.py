@@ -16,13 +16,14 @@ from figureground._core.types import Mask, PathLike, Pixels
 from figureground.cutout import GrabCut, person_in_box, soften
 from figureground.matting import Matte, Matter, MattingModel
 from figureground.media import Frame, read_image, write_image
-from figureground.media.images import JPEG_SUFFIXES
+from figureground.media.images import JPEG_SUFFIXES, on_black
 from figureground.vision import PersonModel
 from figureground.workflows.backdrops import backdrop_file, open_backdrop
 from figureground.workflows.jobs import Files, Job
 from figureground.workflows.running import Report
 from figureground.workflows.stroke_files import Drawing, read_strokes
 from figureground.workflows.targets import Target
+from figureground.workflows.transparency import within
 
 _log = logging.getLogger(__name__)
 
@@ -65,7 +66,7 @@ def cut(
     target = files.results["output"]
     with opencv_threads(threads):
         rgba = read_image(source, alpha=True)
-        photo = cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB)
+        photo = on_black(rgba)
         if box is None and strokes is None:
             found = _people(photo, soft, source, threads)
         else:
@@ -101,14 +102,13 @@ def present(
     original: Pixels, found: Pixels, background: PathLike | None, alpha_only: bool
 ) -> Pixels:
     """The picture to write for the RGBA `found` in the RGBA photo `original`."""
-    if original[..., 3].min() < 255:
-        found[..., 3] = np.minimum(found[..., 3], original[..., 3])
+    found = within(found, original)
     if alpha_only:
         return cv2.extractChannel(found, 3)
     if background is None:
         return found
     frame, matte = (
-        Frame(cv2.cvtColor(original, cv2.COLOR_RGBA2RGB), Fraction(0), Fraction(1)),
+        Frame(on_black(original), Fraction(0), Fraction(1)),
         Matte(found),
     )
     with ExitStack() as stack:

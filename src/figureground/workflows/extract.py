@@ -21,6 +21,7 @@ from figureground._core.types import PathLike, Pixels, Progress
 from figureground.actions import Settings, stream_trajectories
 from figureground.actions.extraction import Ending, why_none
 from figureground.media import Clip, Frame, open_clip
+from figureground.media.sound import Sound
 from figureground.workflows.box_files import read_boxes
 from figureground.workflows.jobs import Files, Job
 from figureground.workflows.running import Report, queue_depth
@@ -127,7 +128,12 @@ def extract(
 
         if film:
             shown = (Frame(picture, *stamps.pop(0)) for picture in _shown(endings()))
-            film.write(shown, clip, all_sound=last is None, threads=threads)
+            film.write(
+                shown,
+                clip,
+                sound=Sound.ALL if last is None else Sound.WITH_PICTURE,
+                threads=threads,
+            )
         else:
             deque(endings(), maxlen=0)
     if cut_short:

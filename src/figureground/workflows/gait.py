@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from figureground._core.checks import as_paths
-from figureground._core.errors import UsageError
+from figureground._core.errors import InputError, UsageError
 from figureground._core.threads import thread_budget
 from figureground._core.types import PathLike
 from figureground.batch.attempts import Attempt
@@ -75,8 +75,8 @@ def enroll(
         clips = [Labelled(path, name) for path in all_clips(paths)]
     for clip in clips:
         check_name(clip.label)
-    if Path(gallery).exists():
-        Gallery.load(gallery)  # a wrong file is refused before the work
+    # A wrong file is refused before the work, and a wrong walk before it is saved.
+    known = Gallery.load(gallery) if Path(gallery).exists() else Gallery()
     read = partial(read_walks, fps=fps, alone=True)
     attempts = Runner(jobs, threads, cluster).map(read, [clip.path for clip in clips])
     done, unsaved, saved_at = [], [], time.monotonic()
@@ -86,8 +86,13 @@ def enroll(
                 done.append(Enrolment(clip.path, clip.label, error=tried.error))
                 if tried.result:
                     walks, rate = tried.result
-                    done[-1] = Enrolment(clip.path, clip.label, len(walks), *_pace(walks, rate))
-                    unsaved.append((clip.label, walks))
+                    try:
+                        known.enroll(clip.label, walks)
+                    except InputError as error:
+                        done[-1] = Enrolment(clip.path, clip.label, error=f"{clip.path}: {error}")
+                    else:
+                        done[-1] = Enrolment(clip.path, clip.label, len(walks), *_pace(walks, rate))
+                        unsaved.append((clip.label, walks))
                 report(done[-1])
                 if time.monotonic() - saved_at > _SAVE_SECONDS:
                     _store(Path(gallery), unsaved)

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from figureground._core.errors import InputError
-from figureground.media.formats import VIDEO_SUFFIXES
 from figureground.media.images import list_images
 from figureground.media.limits import check_readable
+from figureground.media.opening import is_video
 
 _HEADINGS = {
     "path": ("path", "file", "filename", "video", "clip", "walk"),
@@ -51,7 +51,7 @@ def read_labelled(source: Path) -> list[Labelled]:
 def clips_in(folder: Path) -> list[Path]:
     """The videos and folders of frames in a folder; or the folder, if it holds frames itself."""
     visible = (one for one in sorted(folder.iterdir()) if not one.name.startswith("."))
-    clips = [one for one in visible if one.is_dir() or one.suffix.lower() in VIDEO_SUFFIXES]
+    clips = [one for one in visible if one.is_dir() or is_video(one)]
     return clips or ([folder] if list_images(folder) else [])
 
 
@@ -60,11 +60,16 @@ def _rows(path: Path) -> Iterator[Labelled]:
         raise InputError(f"{path}: is over 100 MB, too large for a list of clips; check the name.")
     try:
         text = path.read_text("utf-8-sig")
-        rows, places = _find_header(text, path)
+        rows, places, width = _find_header(text, path)
         for line, row in rows:
             cells = {key: "".join(row[place : place + 1]).strip() for key, place in places.items()}
             if not any(cells.values()) or (row[0].lstrip().startswith("#") and not cells["label"]):
                 continue
+            if any(cell.strip() for cell in row[width:]):
+                raise InputError(
+                    f"{path}, line {line}: has more cells than there are headings; put a name "
+                    "that holds the separator in quotes."
+                )
             if not (cells["path"] and cells["label"]):
                 raise InputError(
                     f"{path}, line {line}: needs both a path and a label; fill it in or delete it."
@@ -81,8 +86,10 @@ def _rows(path: Path) -> Iterator[Labelled]:
         raise InputError(f"{path}: is not a CSV file in UTF-8; save it as CSV UTF-8.") from error
 
 
-def _find_header(text: str, path: Path) -> tuple[Iterator[tuple[int, list[str]]], dict[str, int]]:
-    """The rows below the header with their line numbers, and the column of each known heading."""
+def _find_header(
+    text: str, path: Path
+) -> tuple[Iterator[tuple[int, list[str]]], dict[str, int], int]:
+    """The numbered rows below the header, the column of each known heading, and how many it has."""
     for separator in ",;\t|":
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
         for row in reader:
@@ -92,7 +99,17 @@ def _find_header(text: str, path: Path) -> tuple[Iterator[tuple[int, list[str]]]
                 for key, names in _HEADINGS.items()
             }
             if found["path"] and found["label"]:
-                return ((reader.line_num, row) for row in reader), {
-                    key: at[0] for key, at in found.items() if at
-                }
+                _check_headings(found, cells, path)
+                places = {key: at[0] for key, at in found.items() if at}
+                return ((reader.line_num, row) for row in reader), places, len(cells)
     raise InputError(f"{path}: has no header row with the columns path and label; add one.")
+
+
+def _check_headings(found: dict[str, list[int]], cells: list[str], path: Path) -> None:
+    for key, columns in found.items():
+        if len(columns) > 1 and key not in cells:
+            one, other = (cells[column] for column in columns[:2])
+            raise InputError(
+                f"{path}: either of the columns {one} and {other} could be the {key}; "
+                f"call the right one {key}."
+            )

@@ -19,8 +19,9 @@ from figureground.workflows.backdrops import backdrop_file, open_backdrop
 from figureground.workflows.jobs import Files, Job
 from figureground.workflows.own_masks import with_masks
 from figureground.workflows.plates import find_plate, matter_for
-from figureground.workflows.running import Report, queue_depth, write_frames
+from figureground.workflows.running import Report, keeps_sound, queue_depth, write_frames
 from figureground.workflows.targets import Target
+from figureground.workflows.transparency import originals_of, within
 
 _log = logging.getLogger(__name__)
 
@@ -35,6 +36,7 @@ def matte(
     only_people: bool = False,
     people: PathLike | PersonModel | None = None,
     masks: PathLike | None = None,
+    sound: bool | None = None,
     start: float = 0,
     end: float | None = None,
     format: str | None = None,
@@ -63,6 +65,8 @@ def matte(
         Drop also what travels, such as cars and pets.
     people, masks
         Your own person model (see `PersonModel`), or your own person masks, one for each frame.
+    sound
+        Whether to keep the sound; by default all results but `alpha_only` do.
     start, end
         The part to keep, in seconds from the first frame.
     format
@@ -117,8 +121,16 @@ def matte(
         )
         size = excerpt.clip.width, excerpt.clip.height
         render = _renderer(background, alpha_only, size, stack)
-        frames = _matte_frames(with_masks(excerpt, masks), matter, render, threads, source)
-        return write_frames(files.results["output"], frames, excerpt, threads, progress, began)
+        frames = _matte_frames(with_masks(excerpt, masks), matter, render, threads, excerpt)
+        return write_frames(
+            files.results["output"],
+            frames,
+            excerpt,
+            threads,
+            progress,
+            began,
+            has_sound=keeps_sound(sound, is_mask=alpha_only),
+        )
 
 
 def load_model(path: PathLike | None, device: str, threads: int | None) -> MattingModel:
@@ -171,10 +183,11 @@ def _matte_frames(
     matter: Matter,
     render: Callable[[Frame, Matte], Pixels],
     threads: int,
-    source: Path,
+    excerpt: Excerpt,
 ) -> Generator[Frame]:
     """Decoding, sketching and refining each run on a thread, ahead of the caller's encoding."""
     depth = queue_depth(threads)
+    originals = originals_of(excerpt)
     decoded = run_ahead(frames, depth)
     sketched = run_ahead(
         ((frame, matter.sketch(frame.pixels, mask)) for frame, mask in decoded), depth
@@ -185,11 +198,12 @@ def _matte_frames(
         for frame, sketch in sketched:
             count += 1
             anything = anything or bool(sketch.coarse and sketch.coarse.alpha.max() > 0.5)
-            yield frame._replace(pixels=render(frame, matter.refine(sketch)))
+            found = Matte(within(matter.refine(sketch).rgba, next(originals)))
+            yield frame._replace(pixels=render(frame, found))
         if count and not anything:
-            _log.warning("%s: nobody was found in it, so the matte is empty.", source)
+            _log.warning("%s: nobody was found in it, so the matte is empty.", excerpt.clip.path)
 
-    with closing(decoded), closing(sketched):
+    with closing(decoded), closing(sketched), closing(originals):
         yield from run_ahead(rendered(), depth)
 
 

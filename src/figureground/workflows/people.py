@@ -20,7 +20,7 @@ from figureground.vision.resample import enlarge, shrink
 from figureground.vision.shots import ShotDetector, Transition
 from figureground.workflows.jobs import Files, Job, Table
 from figureground.workflows.overlays import tinted
-from figureground.workflows.running import Report, queue_depth, write_frames
+from figureground.workflows.running import Report, keeps_sound, queue_depth, write_frames
 from figureground.workflows.tables import open_table, table_target
 from figureground.workflows.targets import Target
 
@@ -33,6 +33,7 @@ def people(
     *,
     overlay: bool = False,
     boxes: PathLike | None = None,
+    sound: bool | None = None,
     start: float = 0,
     end: float | None = None,
     format: str | None = None,
@@ -99,6 +100,7 @@ def people(
             progress,
             began,
             stack.close,
+            has_sound=keeps_sound(sound, is_mask=not overlay),
         )
 
 

@@ -5,21 +5,25 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
+import numpy as np
+
 from figureground._core.caching import cached_by_file
-from figureground._core.errors import PlateError, TruncatedError, UsageError
+from figureground._core.errors import InputError, PlateError, TruncatedError, UsageError
 from figureground._core.types import Pixels
 from figureground.background import Plate
 from figureground.matting import Matter, MattingModel, merge_plate
 from figureground.media import Excerpt, is_image, open_clip
-from figureground.media.formats import VIDEO_SUFFIXES
+from figureground.media.opening import is_video
 from figureground.vision import PersonModel
 from figureground.vision.people.regions import LARGE, largest_person
 from figureground.workflows.plate import estimate
 from figureground.workflows.targets import PLATE_ENDING, stem_of
 
-_FRAMES_SURVEYED = 24
+_FRAMES_SURVEYED, _FRAMES_OF_A_PLATE = 24, 6
+_SOON = 1  # seconds
 _STEADY = 0.7
 _PLATE_SECONDS = 5
 _LOOK_AHEAD_SECONDS = 60
@@ -34,7 +38,8 @@ def plates_beside(source: Path) -> list[Path]:
     for name in dict.fromkeys([stem, stem.removesuffix("_img")]):
         named = _plates_in(folder).get(name + PLATE_ENDING, [])
         photos = [path for path in named if is_image(path)]
-        clips = [path for path in named if path.suffix.lower() in VIDEO_SUFFIXES or path.is_dir()]
+        clips = [path for path in named if path.is_dir() or is_video(path)]
+        clips = [] if photos else [path for path in clips if not _is_a_take(path)]
         if photos or clips:
             return sorted(photos or clips)
     return []
@@ -49,8 +54,17 @@ def _plates_in(folder: Path) -> dict[str, list[Path]]:
     return found
 
 
+@cached_by_file
+def _is_a_take(path: Path) -> bool:
+    """Whether a clip that is named like a plate has someone in it, as walk_back.mp4 may."""
+    with suppress(InputError):  # reading it as a plate will name the fault
+        frames = Excerpt(open_clip(path), most=_FRAMES_OF_A_PLATE)
+        return bool(np.mean([largest_person(PersonModel(), frame) > 0 for frame in frames]) >= 0.5)
+    return False
+
+
 def find_plate(source: Path) -> Path | None:
-    """The one plate beside `source`, if any; a photo comes before a clip."""
+    """The one plate beside `source`, if any; a photo comes before a clip with nobody in it."""
     found = plates_beside(source)
     if len(found) > 1:
         names = " and ".join(path.name for path in found)
@@ -93,8 +107,13 @@ def matter_for(
         scene = None if first > LARGE else _own_plate(excerpt, threads, people)
     if scene is None:
         return make()
-    has_people = has_masks or only_people or first > 0 or any(sizes)
-    matter = make(scene, has_people=has_people and not keeps_faults)
+    arrival = next((at for at, size in enumerate(chain([first], sizes)) if size), None)
+    has_people = has_masks or only_people or arrival is not None
+    # What differs from a plate just before someone is recognised is likely them, and must not be
+    # hidden; so the matter is told only of people who come later.
+    is_soon = arrival is not None and arrival <= _SOON * _FRAMES_SURVEYED / max(excerpt.span, _SOON)
+    told = None if plate and is_soon else has_people
+    matter = make(scene, has_people=False if keeps_faults else told)
     if _lock_on(matter, excerpt):
         if not has_people:
             _report_nobody(excerpt.clip.path, scene)

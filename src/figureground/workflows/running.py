@@ -9,7 +9,9 @@ from pathlib import Path
 from figureground._core.errors import TruncatedError
 from figureground._core.types import Progress
 from figureground.media import Excerpt, Frame
+from figureground.media.sound import Sound
 from figureground.workflows.targets import Target
+from figureground.workflows.transparency import originals_of, within
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,11 @@ def queue_depth(threads: int) -> int:
     return 2 if threads > 1 else 0
 
 
+def keeps_sound(sound: bool | None, *, is_mask: bool) -> bool:
+    """A mask seems to make people anonymous, so it has their voices only if that is asked for."""
+    return not is_mask if sound is None else sound
+
+
 def write_frames(
     target: Target,
     frames: Generator[Frame],
@@ -34,15 +41,23 @@ def write_frames(
     progress: Progress | None,
     began: float,
     finish: Callable[[], None] = lambda: None,
+    *,
+    has_sound: bool,
 ) -> Report:
     """Write `frames`, which stem from `excerpt`, then call `finish`. `began` is a perf_counter."""
     count, cut_short = 0, None
+    originals = originals_of(excerpt)
 
     def counted() -> Iterator[Frame]:
         nonlocal count, cut_short
         try:
             for frame in frames:
-                yield frame
+                is_mask = frame.pixels.ndim == 2
+                yield (
+                    frame._replace(pixels=within(frame.pixels, next(originals)))
+                    if is_mask
+                    else frame
+                )
                 count += 1
                 if progress:
                     progress(count, excerpt.share_done(frame))
@@ -51,8 +66,11 @@ def write_frames(
         if not count:
             raise excerpt.emptiness()
 
-    with closing(frames):
-        target.write(counted(), excerpt.clip, all_sound=excerpt.end is None, threads=threads)
+    with closing(frames), closing(originals):
+        sound = Sound.ALL if excerpt.end is None else Sound.WITH_PICTURE
+        target.write(
+            counted(), excerpt.clip, sound=sound if has_sound else Sound.NONE, threads=threads
+        )
     finish()
     if cut_short:
         raise TruncatedError(f"{cut_short} The {count} frames that it had are in {target.path}.")

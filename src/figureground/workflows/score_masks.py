@@ -1,12 +1,15 @@
 """Scoring masks in files by CDnet's rules."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 
 from figureground._core.errors import InputError, UsageError
 from figureground._core.threads import map_ahead, thread_budget
 from figureground._core.types import PathLike, Pixels
+from figureground.media import read_image
 from figureground.media.formats import VIDEO_FORMATS
 from figureground.metrics import MaskCounts, mask_counts
 from figureground.workflows import cdnet
@@ -23,6 +26,7 @@ class MaskReport:
     result: Path
     frames: int
     counts: MaskCounts
+    category: str = ""  # the folder that holds one of CDnet's videos
 
 
 def score_masks(
@@ -47,6 +51,19 @@ def score_masks(
     return list(map_ahead(lambda pair: _score_video(*pair, frames), videos, thread_budget(threads)))
 
 
+def mean_measures(reports: Sequence[MaskReport]) -> dict[str, float | None]:
+    """The mean over categories of the mean over each one's videos, as CDnet ranks methods."""
+
+    def mean(rows: list[dict[str, float | None]]) -> dict[str, float | None]:
+        known = {name: [x for row in rows if (x := row[name]) is not None] for name in rows[0]}
+        return {name: fmean(values) if values else None for name, values in known.items()}
+
+    categories = defaultdict(list)
+    for report in reports:
+        categories[report.category].append(report.counts.measures)
+    return mean([mean(rows) for rows in categories.values()])
+
+
 def _result_for(sequence: Path, root: Path, results: Path) -> Path:
     for folder in results / sequence.parent.relative_to(root), results:
         for suffix in "", ".mkv", *VIDEO_FORMATS:
@@ -67,7 +84,7 @@ def _score_video(result: Path, truth: Path, frames: tuple[int, int] | None) -> M
             scored += 1
     if frames and number < frames[1]:
         raise InputError(f"{truth}: has {number} frames, so frame {frames[1]} cannot be scored.")
-    return MaskReport(result, scored, counts)
+    return MaskReport(result, scored, counts, truth.parent.name if cdnet.is_sequence(truth) else "")
 
 
 def _pairs(result: Path, truth: Path) -> Iterator[tuple[Pixels, Pixels]]:
@@ -76,7 +93,9 @@ def _pairs(result: Path, truth: Path) -> Iterator[tuple[Pixels, Pixels]]:
         return
     labelled, outline = truth / "groundtruth", truth / "ROI.bmp"
     shape = next(gray_frames(labelled)).shape
-    outside = ~read_region(outline, *shape) if outline.exists() else None
+    # The outline of CDnet's "traffic" has another size; its truth marks the same region anyway.
+    fits = outline.exists() and read_image(outline).shape[:2] == shape
+    outside = ~read_region(outline, *shape) if fits else None
     for mask, labels in paired_frames(result, labelled):
         if outside is not None:
             labels[outside] = _UNSCORED

@@ -17,7 +17,7 @@ from figureground.background.signers import Method
 from figureground.media import Excerpt, Frame, open_clip
 from figureground.vision.colour import has_colour
 from figureground.workflows.jobs import Files, Job, Table
-from figureground.workflows.running import Report, queue_depth, write_frames
+from figureground.workflows.running import Report, keeps_sound, queue_depth, write_frames
 from figureground.workflows.shots import PerShot, Shot
 from figureground.workflows.tables import open_table, table_target
 from figureground.workflows.targets import Target
@@ -32,6 +32,7 @@ def skin(
     method: Method = "reference",
     skin_only: bool = False,
     tracks: PathLike | None = None,
+    sound: bool | None = None,
     start: float = 0,
     end: float | None = None,
     format: str | None = None,
@@ -85,7 +86,16 @@ def skin(
                     )
 
         frames = run_ahead(results(), queue_depth(threads))
-        return write_frames(target, frames, excerpt, threads, progress, began, stack.close)
+        return write_frames(
+            target,
+            frames,
+            excerpt,
+            threads,
+            progress,
+            began,
+            stack.close,
+            has_sound=keeps_sound(sound, is_mask=not skin_only),
+        )
 
 
 def _prepare(

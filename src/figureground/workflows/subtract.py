@@ -27,7 +27,7 @@ from figureground.workflows.jobs import Files, Job, Table
 from figureground.workflows.overlays import tinted
 from figureground.workflows.plate import FRAMES_LOOKED_AT
 from figureground.workflows.regions import Region, read_region, region_file
-from figureground.workflows.running import Report, queue_depth, write_frames
+from figureground.workflows.running import Report, keeps_sound, queue_depth, write_frames
 from figureground.workflows.shots import PerShot, Shot
 from figureground.workflows.tables import open_table, path_cell, table_target
 from figureground.workflows.targets import Target
@@ -45,6 +45,7 @@ def subtract(
     region: Region | None = None,
     events: PathLike | Callable[[list[Event]], None] | None = None,
     overlay: bool = False,
+    sound: bool | None = None,
     start: float = 0,
     end: float | None = None,
     format: str | None = None,
@@ -115,7 +116,16 @@ def subtract(
     with opencv_threads(1):
         subtractors = PerShot(excerpt, lambda rest: _subtractor(method, rest, model, threads))
         frames = run_ahead(results(subtractors), queue_depth(threads))
-        return write_frames(target, frames, excerpt, threads, progress, began, finish)
+        return write_frames(
+            target,
+            frames,
+            excerpt,
+            threads,
+            progress,
+            began,
+            finish,
+            has_sound=keeps_sound(sound, is_mask=not overlay),
+        )
 
 
 def _subtractor(

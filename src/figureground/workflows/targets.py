@@ -13,6 +13,7 @@ from figureground.media import Clip, Frame, is_image
 from figureground.media.formats import SUFFIXES
 from figureground.media.images import encode_png, list_images
 from figureground.media.sequence_writer import PngSequence, write_sequence
+from figureground.media.sound import Sound
 from figureground.media.video_writer import write_video
 
 STANDARD_OUTPUT = "-"
@@ -107,27 +108,26 @@ class Target:
         if at_risk and not overwrite:
             raise UsageError(f"{self.path}: already exists; pass --overwrite to replace it.")
 
-    def write(
-        self, frames: Iterable[Frame], source: Clip, *, all_sound: bool, threads: int
-    ) -> None:
+    def write(self, frames: Iterable[Frame], source: Clip, *, sound: Sound, threads: int) -> None:
         """Write one or more frames of `source`, whole or not at all."""
         if self.sequence:
-            write_sequence(self.sequence, frames, source, all_sound=all_sound, threads=threads)
+            write_sequence(self.sequence, frames, source, sound=sound, threads=threads)
         elif self._is_images():
             with staged(self.path) as draft:
                 (frame,) = frames
                 draft.write_bytes(encode_png(frame.pixels))
         else:
-            write_video(self.path, frames, source, all_sound=all_sound, threads=threads)
+            write_video(self.path, frames, source, sound=sound, threads=threads)
 
     def _is_images(self) -> bool:
         return self.sequence is not None or self.path.suffix.lower() == ".png"
 
 
-def _identity(path: Path) -> tuple[int, int] | None:
+def _identity(path: Path) -> tuple[int, int] | str | None:
     """The same for every name of one file, through links and letter case; None if it is absent."""
     try:
         status = path.stat()
     except OSError:
         return None
-    return status.st_dev, status.st_ino
+    # Some network drives number every file 0.
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.normcase(real(path))

@@ -26,6 +26,7 @@ from figureground.training.adapting.lessons import (
     take_lessons,
 )
 from figureground.training.adapting.student import square_side, teach
+from figureground.training.hosting import own_torch_state
 from figureground.training.matting.network import CoarseNetwork
 from figureground.training.matting.recipe import export_model, load_network
 from figureground.training.run import torch_device
@@ -52,6 +53,7 @@ class Adaptation:
     after: float
 
 
+@own_torch_state()
 def adapt(
     sources: PathLike | Sequence[PathLike],
     output: PathLike,

@@ -61,22 +61,21 @@ def _segment(canvas: Canvas, people: Floats, needed: bool) -> list[Floats]:
     return [(1 / (1 + np.exp(-logit))).astype(np.float32), np.full_like(people, trust)]
 
 
-def _outline_closely(canvas: Canvas, people: Floats) -> Floats:
-    """The person network's view when it runs all along: right to a pixel or two."""
-    astray = canvas.field(canvas.pick([5, 8, 14]), 2) * canvas.log_uniform(0.1, 1.1)
-    if canvas.chance(0.25):
+def _outline_closely(canvas: Canvas, alpha: Floats) -> Floats:
+    """The person network's view when it runs all along: soft hair and all, to half a pixel."""
+    astray = canvas.field(canvas.pick([5, 8, 14, 24]), 2) * canvas.log_uniform(0.08, 0.55)
+    if canvas.chance(0.15):
         # Flow has lost a part that moves.
         lagging = np.clip(canvas.field(4), 0, 1)[..., None]
-        astray += lagging * canvas.rng.normal(0, 2.5, 2).astype(np.float32)
-    level = (
-        blur(displaced(people, astray, cv2.BORDER_REPLICATE), canvas.log_uniform(0.4, 2.4)) - 0.5
-    )
+        astray += lagging * canvas.rng.normal(0, 1.5, 2).astype(np.float32)
+    seen = blur(displaced(alpha, astray, cv2.BORDER_REPLICATE), canvas.log_uniform(0.3, 1.3))
+    seen = np.clip(seen, 0.004, 0.996)
     wander = 0.6 * canvas.field(canvas.pick([14, 24, 36])) + 0.5 * canvas.field(5)
-    wander = wander * canvas.rng.uniform(0.1, 0.8) + canvas.rng.normal(0, 0.2)
-    logit = canvas.log_uniform(5, 14) * (level + (0.25 - level**2) * wander)
-    if canvas.chance(0.25):
+    logit = np.log(seen / (1 - seen)) * canvas.rng.uniform(0.9, 1.6)
+    logit += wander * canvas.rng.uniform(0.1, 0.7) + canvas.rng.normal(0, 0.15)
+    if canvas.chance(0.3):
         doubt = np.clip(2 * canvas.field(canvas.pick([4, 7, 11])) - 2, 0, 1)
-        logit *= 1 - doubt * canvas.rng.uniform(0.5, 1.1)
+        logit *= 1 - doubt * canvas.rng.uniform(0.5, 1)
     return (1 / (1 + np.exp(-logit))).astype(np.float32)
 
 

@@ -1,7 +1,6 @@
 """A copy of a refiner whose two costly convolutions run in 8 bits, which halves a CPU's work."""
 
 import copy
-import logging
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,6 +13,7 @@ from onnxruntime import quantization
 from figureground._core.sessions import open_session
 from figureground._core.types import Floats
 from figureground.matting import tiles
+from figureground.training.hosting import without_advice
 from figureground.vision.resample import shrink
 
 _SCENES, _SIDE, _RATIO = 24, 96, 4
@@ -39,8 +39,7 @@ def quantise_refiner(graph: bytes, *, bare: bool) -> bytes:
     unit = {"rmin": np.float32(0), "rmax": np.float32(1)}
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "refiner.onnx")
-        logging.disable(logging.WARNING)  # its advice is for models that were not just exported
-        try:
+        with without_advice():
             quantization.quantize_static(
                 model,
                 path,
@@ -54,8 +53,6 @@ def quantise_refiner(graph: bytes, *, bare: bool) -> bytes:
                     "TensorQuantOverrides": {one.output[0]: [unit] for one in rectifiers[:3]}
                 },
             )
-        finally:
-            logging.disable(logging.NOTSET)
         return path.read_bytes()
 
 

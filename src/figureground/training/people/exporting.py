@@ -1,6 +1,5 @@
 """The person network as a model file, with the transformer's matrix products in 8 bits."""
 
-import logging
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,6 +10,7 @@ from onnxruntime import quantization
 from torch import Tensor, nn
 
 from figureground.training.export import export_graph
+from figureground.training.hosting import without_advice
 from figureground.training.people.network import PersonNetwork
 from figureground.vision.people.model import FORMAT, STRIDE
 
@@ -34,8 +34,7 @@ def export_people(network: PersonNetwork, path: Path, settings: Mapping[str, obj
 def _quantised(graph: bytes) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "people.onnx")
-        logging.disable(logging.WARNING)  # its advice is for models that were not just exported
-        try:
+        with without_advice():
             quantization.quantize_dynamic(
                 onnx.load_model_from_string(graph),
                 path,
@@ -43,6 +42,4 @@ def _quantised(graph: bytes) -> bytes:
                 per_channel=True,
                 reduce_range=True,  # 7-bit weights, or processors without VNNI would overflow
             )
-        finally:
-            logging.disable(logging.NOTSET)
         return path.read_bytes()

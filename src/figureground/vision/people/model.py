@@ -21,6 +21,7 @@ POSSIBLE = 0.3  # the chance from which a place deserves a closer look
 _PHOTO_PIXELS = 448 * 320
 _SEGMENTER_STRIDE = 32  # of version 1, and of most published segmenters
 _LONGEST_SIDE = 1280
+_FEW_SHAPES = (288, 512), (384, 384), (512, 288)  # for a GPU
 
 
 class PersonModel:
@@ -73,12 +74,15 @@ class PersonModel:
         """Run the network once, on a box of the image brought to about so many `pixels`."""
         x, y, width, height = box = box or whole(image.shape)
         scale = np.sqrt(pixels / (width * height))
+        sides = scale * height, scale * width
+        if not self._session.is_on_cpu:
+            sides = min(_FEW_SHAPES, key=lambda s: abs(np.log(s[0] / s[1] * width / height)))
         stride = _SEGMENTER_STRIDE if self._only_segments else STRIDE
         down, across = (
             fixed
             if isinstance(fixed, int)
-            else min(stride * max(1, round(scale * side / stride)), _LONGEST_SIDE)
-            for fixed, side in zip(self._sides, (height, width), strict=True)
+            else min(stride * max(1, round(side / stride)), _LONGEST_SIDE)
+            for fixed, side in zip(self._sides, sides, strict=True)
         )
         crop = _resized(image[y : y + height, x : x + width], across, down)
         planes = cv2.dnn.blobFromImage(crop, 1 / 255)
