@@ -68,6 +68,8 @@ def main() -> None:
         matte(f"{source} to .mp4", FRAMES, folders.clips(source) / "tripod.mp4", "out.mp4", *GREEN)
     alone = derive(tripod, work / "alone.mp4", "-c copy")
     matte("no plate given", FRAMES, alone, "out.mp4", *GREEN)
+    alone = derive(clips / "handheld.mp4", work / "handheld-alone.mp4", "-c copy")
+    matte("handheld, no plate given", FRAMES, alone, "out.mp4", *GREEN, repeats=3)
     matte("only people", FRAMES, tripod, "out.mp4", *GREEN, "--only-people")
     matte("blurred background", FRAMES, tripod, "out.mp4", "--background", "blur")
     for suffix in ".webm", ".mov", ".mkv", ".png":

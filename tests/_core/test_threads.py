@@ -34,14 +34,14 @@ def test_the_lead_is_bounded_and_closing_ends_the_thread():
 
 
 def test_jobs_that_overlap_give_opencv_its_threads_back():
-    cv2.setNumThreads(2)
-    first, second = opencv_threads(1), opencv_threads(1)
+    before = cv2.getNumThreads()
+    first, second = opencv_threads(before + 1), opencv_threads(before + 1)
     first.__enter__()
     second.__enter__()
     first.__exit__(None, None, None)
-    assert cv2.getNumThreads() == 1
+    assert cv2.getNumThreads() == before + 1
     second.__exit__(None, None, None)
-    assert cv2.getNumThreads() == 2
+    assert cv2.getNumThreads() == before
 
 
 def test_no_more_threads_are_used_than_the_machine_has():

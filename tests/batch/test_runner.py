@@ -23,7 +23,8 @@ def chore(diary, name, **options):
     return Task(name, partial(note, diary, name, **options))
 
 
-def test_workers_share_the_threads_and_send_back_notices_and_progress(diary, caplog):
+def test_workers_share_the_threads_and_send_back_notices_and_progress(diary, caplog, monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8), raising=False)
     standings = []
     tasks = [chore(diary, name, seconds=0.2) for name in "abcd"]
     names, threads, workers = zip(

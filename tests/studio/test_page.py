@@ -1,5 +1,6 @@
 import shutil
 from pathlib import Path
+from urllib.parse import urljoin
 
 import numpy as np
 import pytest
@@ -24,7 +25,7 @@ def page():
         page.on("request", lambda request: addresses.append(request.url.removeprefix("blob:")))
         page.goto(address)
         yield page
-        assert not faults and all(one.startswith(address) for one in addresses)
+        assert not faults and all(one.startswith(urljoin(address, "/")) for one in addresses)
 
 
 def drag(page, start, end):

@@ -94,7 +94,9 @@ def test_training_goes_on_from_a_model_file_with_its_results_intact(folders):
     batches = matting.Batches(split_library(*folders, 1)[0], 0, 2)
     network, cues = matting.RECIPE.start_from(SHIPPED_MODEL, batches).eval(), batches[0].cues[0]
     with torch.no_grad():
-        found = network.coarse(cues.permute(2, 0, 1)[None])[0].sigmoid()[0, 0]
+        found = network.coarse_for(is_bare=not cues[..., 6].any())(cues.permute(2, 0, 1)[None])[
+            0
+        ].sigmoid()[0, 0]
     np.testing.assert_allclose(
         found, MattingModel().estimate(cues.permute(2, 0, 1).numpy())[0], atol=1e-3
     )

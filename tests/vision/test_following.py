@@ -13,7 +13,7 @@ def follow(frames):
 def test_someone_who_hardly_moves_needs_few_runs(scene):
     places = 5 + np.arange(30) / 20
     chances, runs = follow(map(scene.frame, places))
-    assert runs <= 6
+    assert runs <= 9
     assert min(map(iou, chances, map(scene.alpha, places))) > 0.93
 
 

@@ -13,7 +13,7 @@ def where(kind, frames):
 
 
 def test_a_cut_is_found_at_its_first_frame(scene):
-    frames = scene.frames(5) + Scene(seed=1).frames(1) + scene.frames(4)
+    frames = [*scene.frames(5), Scene(seed=1).room, *scene.frames(4)]
     assert where(Transition.CUT, frames) == [5, 6]
 
 

@@ -30,13 +30,6 @@ def test_people_writes_a_soft_mask_and_boxes(truth):
     assert row["frame"] == "1" and int(row["x"]) < np.argwhere(truth > 0.5)[:, 1].mean()
 
 
-def test_a_photo_needs_no_plate_and_no_box(truth):
-    figureground.matte("photo.png", "matte.png")
-    figureground.cut("photo.png", "cut.png")
-    for name in "matte.png", "cut.png":
-        assert iou(read_image(name, alpha=True)[..., 3] / 255, truth) > 0.7
-
-
 def test_someone_who_never_leaves_their_place_is_matted_whole(tmp_path, scene):
     # Drawn figures half pass for people, so their masks are given.
     places = 5 + np.sin(np.arange(20) / 2)

@@ -137,7 +137,7 @@ def people(
         str,
         Option(metavar="NAME", help="A DINOv2 model: a Hugging Face name or a safetensors file."),
     ] = "facebook/dinov2-small",
-    steps: Steps = 7200,
+    steps: Steps = 8000,
     batch: BatchSize = 6,
     seed: Seed = 0,
     hold_out: HoldOut = 15,

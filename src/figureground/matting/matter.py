@@ -92,7 +92,7 @@ class Matter:
             self._unseen = as_mask(unseen, self._plate.shape[:2], "unseen")
         self._model = model or MattingModel(threads=thread_budget(None))
         self._people = people or PersonModel(threads=thread_budget(None))
-        self._follower = PersonFollower(self._people)
+        self._follower = PersonFollower(self._people, is_thorough=plate is None)
         self._only_people = only_people
         self._has_people = True if only_people else has_people
         self._tracker: PlateTracker | None = None

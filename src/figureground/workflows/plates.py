@@ -144,8 +144,10 @@ def _report_nobody(source: Path, scene: Pixels | Plate) -> None:
 
 def _sizes_of_people(excerpt: Excerpt, people: PersonModel) -> Iterator[float]:
     """For frames spread over the excerpt, the largest person's length as a share of the frame."""
-    for frame in replace(excerpt, most=_FRAMES_SURVEYED):
-        yield largest_person(people, frame)
+    for number, frame in enumerate(replace(excerpt, most=_FRAMES_SURVEYED)):
+        size = largest_person(people, frame)
+        # Among many frames of a dog or a car, one may fool a single look.
+        yield largest_person(people, frame, closely=True) if size and number else size
 
 
 def _lock_on(matter: Matter, excerpt: Excerpt) -> bool:

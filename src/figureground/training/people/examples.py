@@ -21,8 +21,7 @@ from figureground.training.composites.scenes import make_room, shade, shoot
 from figureground.training.composites.subjects import dress, make_prop, smear
 from figureground.training.labelling.labels import UNSURE
 from figureground.training.people.photos import Part, Photo, load_photo
-
-_OTHER_SIDE = (0, 2, 1)  # what each of `PARTS` is in a mirror
+from figureground.vision.people.sighting import OTHER_SIDE
 
 
 @dataclass
@@ -63,7 +62,7 @@ class Example:
 
 
 def make_example(canvas: Canvas) -> Example:
-    kinds = {_photo: 0.66, _transplant: 0.09, _composite: 0.2, _nobody: 0.05}
+    kinds = {_photo: 0.5, _transplant: 0.2, _composite: 0.25, _nobody: 0.05}
     if not canvas.library.photos:
         kinds = {_composite: 0.9, _nobody: 0.1}
     example = list(kinds)[canvas.rng.choice(len(kinds), p=list(kinds.values()))](canvas)
@@ -97,7 +96,7 @@ def _photo(canvas: Canvas) -> Example:
     is_mirrored = np.linalg.det(warp[:, :2]) < 0
     parts = [
         Part(
-            _OTHER_SIDE[part.kind] if is_mirrored else part.kind,
+            OTHER_SIDE[part.kind] if is_mirrored else part.kind,
             warp @ (*part.point, 1),
             part.radius * shrunk,
             part.is_seen,
@@ -133,17 +132,18 @@ def _transplant(canvas: Canvas) -> Example:
     if not areas.any():
         return donor
     number = int(areas.argmax()) + 1
-    example = _photo(canvas) if canvas.chance(0.5) else _nobody(canvas)
+    example = _photo(canvas) if canvas.chance(0.25) else _nobody(canvas)
     alpha = blur((donor.people == number).astype(np.float32), 0.7) * donor.alpha
     layer = Layer(donor.scene * rgb(alpha), alpha)
     # Without these, anything that was pasted would be a person.
-    example.cover(make_prop(canvas), is_person=False)
+    thing = _backrest(canvas, alpha) if canvas.chance(0.5) else make_prop(canvas)
+    example.cover(thing, is_person=False)
     new_number = example.cover(
         smear(canvas, layer, 9) if canvas.chance(0.4) else layer, is_person=True
     )
     if number in donor.posed:
-        first = len(_OTHER_SIDE) * donor.posed.index(number)
-        example.parts += donor.parts[first : first + len(_OTHER_SIDE)]
+        first = len(OTHER_SIDE) * donor.posed.index(number)
+        example.parts += donor.parts[first : first + len(OTHER_SIDE)]
         example.posed = [*example.posed, new_number]
     example.is_exact = False
     return example
@@ -157,6 +157,8 @@ def _composite(canvas: Canvas) -> Example:
         if canvas.chance(0.4):
             example.cover(make_prop(canvas), is_person=False)
         person = _cutout(canvas, tall * canvas.rng.uniform(0.7, 1.3), example.scene)
+        if canvas.chance(0.3):
+            example.cover(_backrest(canvas, person.alpha), is_person=False)
         example.scene = shade(canvas, example.scene, person.alpha)
         example.cover(person, is_person=True)
     return example
@@ -180,6 +182,28 @@ def _cutout(canvas: Canvas, tall: float, scene: Floats) -> Layer:
     return smear(canvas, layer, 8) if canvas.chance(0.15) else layer
 
 
+def _backrest(canvas: Canvas, person: Floats) -> Layer:
+    """A chair's back or a cushion, which shows behind the neck and shoulders like a coat."""
+    rng = canvas.rng
+    x, y, width, height = cv2.boundingRect((person > 0.5).view(np.uint8))
+    middle, half = x + width * rng.normal(0.5, 0.08), width * rng.uniform(0.3, 0.6)
+    top, neck = y + min(height, 1.5 * width) * rng.uniform(0, 0.45), rng.uniform(0.35, 1)
+    shoulder = top + width * rng.uniform(0.1, 0.4)
+    side = [(neck * half, top), (half, shoulder), (half, y + height * rng.uniform(0.6, 1.1))]
+    corners = [(middle + dx, dy) for dx, dy in side] + [(middle - dx, dy) for dx, dy in side[::-1]]
+    shape = np.zeros(canvas.shape, np.float32)
+    cv2.fillPoly(shape, [np.array(corners, np.int32)], 1)
+    rounding = 1 + width * rng.uniform(0.02, 0.08)
+    inside = blur(shape, rounding)
+    alpha = np.clip((inside - 0.5) * 1.5 * rounding + 0.5, 0, 1).astype(np.float32)
+    pattern = canvas.pick([1.0, rng.uniform(0.05, 0.4), rng.uniform(0.05, 0.2)])
+    cloth = recolour(
+        canvas.photo(canvas.log_uniform(1, 3)), pattern, (1 - pattern) * canvas.paint()
+    )
+    padding = 1 - rng.uniform(0, 0.8) * (1 - inside) + 0.1 * canvas.field(5)
+    return Layer(cloth * rgb(alpha * padding), alpha)
+
+
 def _film(canvas: Canvas, example: Example) -> None:
     """What video does to a picture: poor light, blur, noise and compression."""
     rng, scene = canvas.rng, example.scene
@@ -189,6 +213,9 @@ def _film(canvas: Canvas, example: Example) -> None:
     if canvas.chance(0.6):
         gain = canvas.log_uniform(0.55, 1.4) * rng.normal(1, 0.06, 3)
         scene = recolour(scene, gain, rng.normal(0, 0.05))
+    if canvas.chance(0.06):
+        # Exposed for the shade, so that skin burns out.
+        scene = recolour(scene, canvas.log_uniform(1.4, 2.8), -rng.uniform(0, 0.4))
     if canvas.chance(0.25):
         scene = blur(scene, canvas.log_uniform(0.4, 1.5))
     if canvas.chance(0.15):

@@ -23,7 +23,7 @@ _STILL = 3  # gray levels
 _OUTLINE_REACH = 4  # pixels
 _STALE = 0.07  # the share of the outline's surroundings that flow may fail to explain
 _NEWCOMER = 0.002  # the share of the frame that may change away from everyone
-_REMEMBERED = 0.6  # the weight of the carried answer, where flow explains the frame
+_REMEMBERED = 0.7  # the weight of the carried answer, where flow explains the frame
 _SMALLEST_FLOW = 32  # pixels a side; DIS needs a few patches
 
 
@@ -39,25 +39,21 @@ class PersonFollower:
     """Says where the people are in each frame of one shot, without waiting for later frames.
 
     The network runs again as soon as flow from its last frame fails along someone's outline, so
-    it runs on every frame of a fast move, and seldom on someone who sits still.
-
-    Attributes
-    ----------
-    runs
-        How often the network has run.
+    it runs on every frame of a fast move, and seldom on someone who sits still. Unless it
+    `is_thorough`, it takes no more care over a shot's first frame than over others.
     """
 
-    def __init__(self, model: PersonModel) -> None:
-        self._model = model
+    def __init__(self, model: PersonModel, *, is_thorough: bool = True) -> None:
+        self._model, self._is_thorough = model, is_thorough
         self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._flow.setFinestScale(1)
-        self.runs = 0
         self.reset()
 
     def reset(self) -> None:
         """Forget all earlier frames, as at a cut."""
         self._key: _Key | None = None
         self._back: Floats | None = None  # the flow from the last frame to the key
+        self._is_mirrored = True  # the runs take turns, since their answers are averaged
         self._age = self._since_look_around = 0
 
     def update(self, frame: Pixels, small: Pixels) -> Floats:
@@ -122,12 +118,16 @@ class PersonFollower:
                 return sighting, sighting.spread(sighting.chance, shape)
         sighting = self._run(frame, np.ones(shape, bool), shape)
         chance = sighting.spread(sighting.chance, shape)
-        if box_around(chance > POSSIBLE, shape) != whole(shape):
-            sighting = self._run(frame, chance > POSSIBLE, shape)
+        # A first answer has no earlier one to be averaged with.
+        closely = self._key is None and self._is_thorough and chance.max() > POSSIBLE
+        if closely or box_around(chance > POSSIBLE, shape) != whole(shape):
+            sighting = self._run(frame, chance > POSSIBLE, shape, closely=closely)
             chance = sighting.spread(sighting.chance, shape)
         return sighting, chance
 
-    def _run(self, frame: Pixels, wanted: Mask, shape: tuple[int, ...]) -> Sighting:
+    def _run(
+        self, frame: Pixels, wanted: Mask, shape: tuple[int, ...], *, closely: bool = False
+    ) -> Sighting:
         box = box_around(wanted, shape)
         if box == whole(shape):
             self._since_look_around = 0
@@ -135,8 +135,9 @@ class PersonFollower:
         x, y, width, height = (ratio * side for side in box)
         crop = frame[y : y + height, x : x + width]
         pixels = np.clip(_MOST_ZOOM**2 * box[2] * box[3], _FEWEST_PIXELS, _PIXELS)
-        self.runs += 1
-        return self._model.look(crop, pixels)._replace(box=box)
+        self._is_mirrored = not self._is_mirrored
+        look = self._model.look_mirrored if self._is_mirrored else self._model.look
+        return (self._model.look_closely if closely else look)(crop, pixels)._replace(box=box)
 
     def _remember(self, gray: Pixels, sighting: Sighting, chance: Floats) -> Floats:
         self._key, self._back, self._age = _Key(gray, chance, sighting), None, 0

@@ -11,14 +11,15 @@ from figureground._core.sessions import ModelFormat, load_onnx
 from figureground._core.threads import thread_budget
 from figureground._core.types import Box, Floats, PathLike, Pixels
 from figureground.vision.people.framing import box_around, whole
-from figureground.vision.people.sighting import Person, Sighting
+from figureground.vision.people.sighting import OTHER_SIDE, Person, Sighting
 
 SHIPPED_MODEL = Path(__file__).with_name("weights") / "people.npz"
 FORMAT = ModelFormat("person model", 2, ("people",))
 STRIDE = 16
 POSSIBLE = 0.3  # the chance from which a place deserves a closer look
 
-_PHOTO_PIXELS = 448 * 320
+_PHOTO_PIXELS = 400 * 288
+_OTHER_VIEWS = (1.3, True), (0.75, True), (0.6, False)  # shares of the pixels, and mirroring
 _SEGMENTER_STRIDE = 32  # of version 1, and of most published segmenters
 _LONGEST_SIDE = 1280
 _FEW_SHAPES = (288, 512), (384, 384), (512, 288)  # for a GPU
@@ -98,11 +99,32 @@ class PersonModel:
         parts, embeddings = (one[0].transpose(1, 2, 0) for one in others)
         return Sighting(box, first[0, 0], parts, embeddings)
 
+    def look_mirrored(self, image: Pixels, pixels: float) -> Sighting:
+        """As `look`, by way of a mirror, in which the network makes other mistakes."""
+        box, chance, parts, embeddings = self.look(cv2.flip(image, 1), pixels)
+        if parts is not None and embeddings is not None:
+            parts, embeddings = parts[:, ::-1, OTHER_SIDE], cv2.flip(embeddings, 1)
+        return Sighting(box, cv2.flip(chance, 1), parts, embeddings)
+
+    def look_closely(self, image: Pixels, pixels: float) -> Sighting:
+        """As `look`, but the chance is a mean over several sizes, half of them mirrored."""
+        first = self.look(image, pixels)
+        others = [
+            (self.look_mirrored if is_mirrored else self.look)(image, share * pixels).chance
+            for share, is_mirrored in _OTHER_VIEWS
+        ]
+        size = first.chance.shape[::-1]
+        chances = [first.chance, *(cv2.resize(chance, size) for chance in others)]
+        return first._replace(chance=np.mean(chances, 0))
+
     def look_twice(self, image: Pixels) -> Sighting:
-        """Run the network on the whole image, and again around whoever is in it."""
+        """Run the network on the whole image, and then closely around whoever is in it."""
         first = self.look(image, _PHOTO_PIXELS)
-        box = box_around(first.chance > POSSIBLE, image.shape)
-        return first if box == first.box else self.look(image, _PHOTO_PIXELS, box)
+        if first.chance.max() <= POSSIBLE:
+            return first
+        x, y, width, height = box = box_around(first.chance > POSSIBLE, image.shape)
+        crop = image[y : y + height, x : x + width]
+        return self.look_closely(crop, _PHOTO_PIXELS)._replace(box=box)
 
 
 def person_probability(image: Pixels) -> Floats:

@@ -25,9 +25,9 @@ def sure_people(sighting: Sighting, shape: tuple[int, ...]) -> Mask:
     return parts_touching(chance > 0.5, drop_specks(chance > _SURE, _SURE_AREA * chance.size))
 
 
-def largest_person(model: PersonModel, image: Pixels) -> float:
+def largest_person(model: PersonModel, image: Pixels, *, closely: bool = False) -> float:
     """The length of the largest sure person over the image's mean side, or 0 for nobody."""
-    sighting = model.look(image, _GLANCE_PIXELS)
+    sighting = (model.look_closely if closely else model.look)(image, _GLANCE_PIXELS)
     height, width = sighting.chance.shape
     people = sure_people(sighting._replace(box=(0, 0, width, height)), (height, width))
     stats = cv2.connectedComponentsWithStats(people.view(np.uint8))[2][1:]

@@ -10,6 +10,7 @@ from figureground._core.types import Box, Floats, Mask
 
 CELL = 8  # pixels of the network's input for each value of its heat maps and embeddings
 PARTS = ("head", "left_palm", "right_palm")
+OTHER_SIDE = [0, 2, 1]  # what each of them is in a mirror
 SAME_PERSON = 1.0  # the distance within which training holds the embeddings of one person
 
 _SMALLEST_PERSON = 1 / 1000  # of the picture
