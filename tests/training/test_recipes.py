@@ -77,6 +77,12 @@ def test_a_person_model_is_trained_and_exported_faithfully(folders, tmp_path, sc
     embeddings = wanted.embeddings[0].permute(1, 2, 0).numpy()
     assert np.abs(found.embeddings - embeddings).mean() < 0.05 * embeddings.std()
 
+    recipe = people_recipe(encoder)
+    again = recipe.start_from(tmp_path / "m.npz", recipe.batches(trained, 0, 2)).eval()
+    with torch.no_grad():
+        resumed = again(torch.from_numpy(scene.room).permute(2, 0, 1)[None] / 255)
+    assert (resumed.embeddings - wanted.embeddings).abs().mean() < 0.05 * embeddings.std()
+
 
 def test_training_without_a_plate_leaves_the_other_networks_alone(folders, tmp_path):
     run.train(

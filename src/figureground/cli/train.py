@@ -22,6 +22,7 @@ Backgrounds = Annotated[
     list[Path], Option(metavar="FOLDER", help="Photos without people; may be repeated.")
 ]
 ModelOutput = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The model (.npz).")]
+StartFrom = Annotated[Path | None, Option(metavar="FILE", help="A model to train further.")]
 Steps = Annotated[int, Option(min=1, metavar="N", help="Steps in all.")]
 BatchSize = Annotated[int, Option(min=2, metavar="N", help="Examples a step.")]
 Seed = Annotated[int, Option(min=0, metavar="N", help="Seed of weights and examples.")]
@@ -38,9 +39,7 @@ def matting(
     foregrounds: Foregrounds,
     backgrounds: Backgrounds,
     output: ModelOutput,
-    start_from: Annotated[
-        Path | None, Option(metavar="FILE", help="A model to train further.")
-    ] = None,
+    start_from: StartFrom = None,
     without_plate: Annotated[
         bool, Option("--without-plate", help="With --start-from: train only what needs no plate.")
     ] = False,
@@ -137,6 +136,7 @@ def people(
         str,
         Option(metavar="NAME", help="A DINOv2 model: a Hugging Face name or a safetensors file."),
     ] = "facebook/dinov2-small",
+    start_from: StartFrom = None,
     steps: Steps = 8000,
     batch: BatchSize = 6,
     seed: Seed = 0,
@@ -162,6 +162,7 @@ def people(
             backgrounds,
             output,
             photos=labelled,
+            start_from=start_from,
             steps=steps,
             batch=batch,
             seed=seed,

@@ -1,13 +1,16 @@
 """The person model as a training run sees it."""
 
+from functools import partial
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
+from figureground.training.importing import unfold_norms
 from figureground.training.people.batches import Batch, Batches
 from figureground.training.people.encoder import load_encoder
 from figureground.training.people.exporting import export_people
+from figureground.training.people.importing import import_people
 from figureground.training.people.losses import total_loss
 from figureground.training.people.network import Answer, PersonNetwork
 from figureground.training.run import Recipe
@@ -24,8 +27,16 @@ def people_recipe(encoder: str) -> Recipe:
         _loss,
         _validate,
         export_people,
+        partial(_start_from, encoder),
         origin=encoder,
     )
+
+
+def _start_from(encoder: str, path: Path, batches: Batches) -> PersonNetwork:
+    network = PersonNetwork(load_encoder(encoder)).eval()
+    import_people(network, path)
+    unfold_norms(network, lambda: [network(batches[step].images) for step in range(8)])
+    return network.train()
 
 
 def _loss(network: PersonNetwork, batch: Batch) -> Tensor:
