@@ -18,7 +18,7 @@ from figureground.gait.paper import PaperMatcher, leg_region, whole
 from figureground.gait.protocols import Take, evaluate
 from figureground.gait.strips import StripMatcher
 from figureground.media import open_clip
-from figureground.workflows.casia import read_casia
+from figureground.workflows.gait.evaluation import read_casia
 
 
 class Baseline:

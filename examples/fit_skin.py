@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from figureground.background.skin import SHIPPED_MODEL, face_colours
+from figureground.background.skin.model import SHIPPED_MODEL, face_colours
 from figureground.media import is_image, read_image
 from figureground.training.skin import fit_skin
 

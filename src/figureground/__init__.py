@@ -17,18 +17,18 @@ from figureground._core.errors import (
 )
 
 if TYPE_CHECKING:
+    from figureground.batch.run import run_batch
     from figureground.training.adapting.adapt import adapt as adapt
-    from figureground.workflows.action_scores import evaluate_actions
-    from figureground.workflows.actions import predict_actions, train_actions
-    from figureground.workflows.batches import run_batch
+    from figureground.workflows.actions.evaluation import evaluate_actions
+    from figureground.workflows.actions.extract import extract
+    from figureground.workflows.actions.recognition import predict_actions, train_actions
     from figureground.workflows.cut import cut
-    from figureground.workflows.extract import extract
-    from figureground.workflows.gait import enroll, identify
-    from figureground.workflows.matte import matte
+    from figureground.workflows.gait.recognition import enroll, identify
+    from figureground.workflows.matting.matte import matte
     from figureground.workflows.people import people
     from figureground.workflows.plate import plate
-    from figureground.workflows.score import score
-    from figureground.workflows.score_masks import score_masks
+    from figureground.workflows.scoring.masks import score_masks
+    from figureground.workflows.scoring.mattes import score
     from figureground.workflows.skin import skin
     from figureground.workflows.subtract import subtract
 

@@ -3,16 +3,16 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from figureground.background.change import UNSEEN, Cues, describe
-from figureground.background.colours import BINS, colour_bins
-from figureground.background.light import Light
-from figureground.background.limbs import _spread_from
-from figureground.background.median import weighted_median
-from figureground.background.novelty import find_windows, measure
-from figureground.background.outlines import unfounded
-from figureground.background.samples import take_samples
-from figureground.background.scene import Scene
-from figureground.background.standing import weigh_views
+from figureground.background.model.change import UNSEEN, Cues, describe
+from figureground.background.model.lighting import Light
+from figureground.background.model.median import weighted_median
+from figureground.background.model.novelty import find_windows, measure
+from figureground.background.model.outlines import unfounded
+from figureground.background.model.samples import take_samples
+from figureground.background.model.scene import Scene
+from figureground.background.plate.view_weights import weigh_views
+from figureground.background.skin.colour_bins import BINS, colour_bins
+from figureground.background.skin.limbs import _spread_from
 from figureground.vision.windows import Window
 
 seeds, sides = st.integers(0, 1000), st.integers(1, 70)

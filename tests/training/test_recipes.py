@@ -11,7 +11,7 @@ import transformers
 import figureground
 from figureground import InputError
 from figureground.background import ChangeModel
-from figureground.background.skin import SkinModel, face_colours
+from figureground.background.skin.model import SkinModel, face_colours
 from figureground.matting import Matter, MattingModel
 from figureground.matting.model import SHIPPED_MODEL
 from figureground.media import read_image, write_image

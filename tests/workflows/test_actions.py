@@ -13,10 +13,10 @@ import figureground
 from figureground import InputError
 from figureground.actions import ActionClassifier, extract_trajectories
 from figureground.actions.fisher import Vocabulary
+from figureground.files.datasets.action_splits import folds_of, with_official_split
+from figureground.files.lists import read_labelled
+from figureground.files.trajectories import load_trajectories, write_text
 from figureground.media import open_clip
-from figureground.workflows.action_splits import folds_of, with_official_split
-from figureground.workflows.labelled import read_labelled
-from figureground.workflows.trajectory_files import load_trajectories, write_text
 
 MOVES = {"=right": (2, 0), "down": (0, 1.5)}
 

@@ -8,10 +8,10 @@ from footage import Scene, film_walker, write_clip
 
 import figureground
 from figureground import InputError
+from figureground.files.lists import read_labelled
 from figureground.gait import Gallery, Walker, find_walks
 from figureground.media import read_image, write_image
-from figureground.workflows.casia import evaluate_casia
-from figureground.workflows.labelled import read_labelled
+from figureground.workflows.gait.evaluation import evaluate_casia
 
 
 def video(path, person, take):

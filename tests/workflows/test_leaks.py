@@ -11,7 +11,7 @@ import figureground
 from figureground.media import Frame, open_clip, read_image, write_image
 from figureground.media.sound import Sound
 from figureground.media.video_writer import write_video
-from figureground.workflows.plates import find_plate
+from figureground.workflows.matting.preparation import find_plate
 
 
 @pytest.fixture(autouse=True)

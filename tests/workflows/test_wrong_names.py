@@ -6,11 +6,11 @@ from footage import write_clip
 
 import figureground
 from figureground import InputError
+from figureground.files.lists import read_labelled
 from figureground.gait import Gallery, Walker
 from figureground.media import write_image
 from figureground.metrics import MaskCounts
-from figureground.workflows.labelled import read_labelled
-from figureground.workflows.score_masks import MaskReport, mean_measures
+from figureground.workflows.scoring.masks import MaskReport, mean_measures
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,14 @@
 """Background subtraction, plates from footage, and a signer's skin."""
 
-from figureground.background.change import ChangeModel
-from figureground.background.events import Event, EventFinder
-from figureground.background.limbs import Limbs, LimbTracker
-from figureground.background.mixture import MixtureSubtractor
-from figureground.background.plate import Plate, estimate_plate
-from figureground.background.reference import ReferenceSubtractor
-from figureground.background.signers import SignerSubtractor
-from figureground.background.skin import SkinModel, skin_mask
-from figureground.background.subtractor import Subtractor
+from figureground.background.model.change import ChangeModel
+from figureground.background.plate.estimation import Plate, estimate_plate
+from figureground.background.skin.limbs import Limbs, LimbTracker
+from figureground.background.skin.model import SkinModel, skin_mask
+from figureground.background.skin.signers import SignerSubtractor
+from figureground.background.subtractor.events import Event, EventFinder
+from figureground.background.subtractor.learned import Subtractor
+from figureground.background.subtractor.mixture import MixtureSubtractor
+from figureground.background.subtractor.reference import ReferenceSubtractor
 
 __all__ = [
     "ChangeModel",

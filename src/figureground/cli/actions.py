@@ -104,7 +104,7 @@ def train(
     overwrite: Overwrite = False,
 ) -> None:
     """Train a model. Bad clips are named and left out, and the exit status is then 1."""
-    from figureground.workflows.actions import train_actions
+    from figureground.workflows.actions.recognition import train_actions
 
     with counting("extracting") as progress:
         done = train_actions(
@@ -138,7 +138,7 @@ def predict(
 ) -> None:
     """Label clips, with each class's score; above zero speaks for it."""
     from figureground.batch.runner import Runner
-    from figureground.workflows.actions import predict_each
+    from figureground.workflows.actions.recognition import predict_each
 
     answers = Answers(as_json)
     for source, found in answers.of(
@@ -176,7 +176,7 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Train and test, with the clips of a group kept on one side."""
-    from figureground.workflows.action_scores import evaluate_actions
+    from figureground.workflows.actions.evaluation import evaluate_actions
 
     with counting("extracting") as progress:
         done = evaluate_actions(

@@ -51,7 +51,7 @@ def cut(
 
 
 def _box(text: str) -> list[float]:
-    from figureground.workflows.regions import parse_box
+    from figureground.files.regions import parse_box
 
     if (box := parse_box(text)) is None:
         raise BadParameter(f"{text!r} is not a box such as 40,20,300,200 (x, y, width, height).")

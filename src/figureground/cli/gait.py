@@ -22,7 +22,7 @@ from figureground.cli.options import (
 from figureground.cli.output import complain, counting, printable, say
 
 if TYPE_CHECKING:
-    from figureground.workflows.gait import Enrolment
+    from figureground.workflows.gait.recognition import Enrolment
 
 app = typer.Typer(
     help="Recognise people by their walk. This is biometric data: use it with their consent.",
@@ -59,7 +59,7 @@ def enroll(
     as_json: Json = False,
 ) -> None:
     """Add people's walks to a gallery, which is made if need be."""
-    from figureground.workflows import gait as job
+    from figureground.workflows.gait import recognition as job
 
     if len(words) > 1 and Path(words[0]).is_file():
         raise typer.BadParameter(f"{words[0]} is a file; put the person's name before their walks.")
@@ -103,7 +103,7 @@ def identify(
 ) -> None:
     """Name the walkers in footage; a stranger is "unknown"."""
     from figureground.batch.runner import Runner
-    from figureground.workflows import gait as job
+    from figureground.workflows.gait import recognition as job
 
     known, answers = job.open_gallery(gallery, method), Answers(as_json)
     limit = known.threshold if threshold is None else threshold
@@ -183,7 +183,7 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Run a CASIA data set's usual protocol, on silhouettes or energy images."""
-    from figureground.workflows.casia import evaluate_casia
+    from figureground.workflows.gait.evaluation import evaluate_casia
 
     with counting("reading walks") as progress:
         data_set, rows = evaluate_casia(

@@ -14,7 +14,7 @@ from figureground.cli.output import batch_bar, complain, say
 
 if TYPE_CHECKING:
     from figureground.batch.attempts import Attempt
-    from figureground.workflows.batch_reports import Outcome
+    from figureground.batch.report import Outcome
 
 Result = TypeVar("Result")
 

@@ -27,7 +27,7 @@ def score(
     as_json: Json = False,
 ) -> None:
     """Measure mattes against true ones: SAD and three more errors. For masks, CDnet's measures."""
-    from figureground.workflows.cdnet import sequences_in
+    from figureground.files.datasets.cdnet import sequences_in
 
     if masks or frames or sequences_in(truth):
         _score_masks(result, truth, frames, threads, as_json)
@@ -46,7 +46,7 @@ def score(
 def _score_masks(
     result: Path, truth: Path, frames: str | None, threads: int | None, as_json: bool
 ) -> None:
-    from figureground.workflows.score_masks import mean_measures
+    from figureground.workflows.scoring.masks import mean_measures
 
     ends = re.fullmatch(r"\s*(\d+)[-:, ]+(\d+)\s*", frames or "")
     if frames and not ends:

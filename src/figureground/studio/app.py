@@ -12,13 +12,13 @@ from fastapi.staticfiles import StaticFiles
 
 from figureground._core.errors import FiguregroundError
 from figureground._core.types import PathLike
+from figureground.files.strokes import MOST_BYTES
 from figureground.media import is_image, open_clip, parse_colour
 from figureground.media.images import encode_jpeg, encode_mask, encode_png
 from figureground.studio.files import Files, Opened, Role, limited
 from figureground.studio.footage import Export, Footage
 from figureground.studio.guard import guard
 from figureground.studio.photo import Photo
-from figureground.workflows.stroke_files import MOST_BYTES
 
 Facts = dict[str, object]
 

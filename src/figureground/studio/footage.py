@@ -12,10 +12,10 @@ from figureground._core.types import PathLike, Pixels
 from figureground.matting import Matte, Matter, MattingModel
 from figureground.media import Excerpt, Frame, open_clip
 from figureground.vision import PersonModel
-from figureground.workflows.backdrops import open_backdrop
-from figureground.workflows.matte import matte
-from figureground.workflows.plates import find_plate, matter_for
-from figureground.workflows.transparency import originals_of, within
+from figureground.workflows.frames.backdrops import open_backdrop
+from figureground.workflows.frames.transparency import originals_of, within
+from figureground.workflows.matting.matte import matte
+from figureground.workflows.matting.preparation import find_plate, matter_for
 
 
 class Footage:

@@ -4,10 +4,10 @@ import threading
 
 from figureground._core.types import Mask, PathLike, Pixels
 from figureground.cutout import GrabCut
+from figureground.files.strokes import parse_drawing
 from figureground.media import read_image
 from figureground.media.images import on_black
 from figureground.workflows.cut import cut_out, present, start_cut
-from figureground.workflows.stroke_files import parse_drawing
 
 
 class Photo:

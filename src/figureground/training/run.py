@@ -16,10 +16,10 @@ from figureground._core.errors import InputError, UsageError
 from figureground._core.files import remove_drafts, staged
 from figureground._core.threads import opencv_threads, thread_budget
 from figureground.batch.fingerprints import Fingerprint
+from figureground.files.targets import Target
 from figureground.training.composites.library import Library, check_library, split_library
 from figureground.training.hosting import own_torch_state
 from figureground.training.optimiser import Optimiser
-from figureground.workflows.targets import Target
 
 _LEARNING_RATE = 3e-3
 _CHECKPOINT_SECONDS = 60

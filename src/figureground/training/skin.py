@@ -7,8 +7,8 @@ import numpy as np
 
 from figureground._core.archive import write_archive
 from figureground._core.types import Floats, Pixels
-from figureground.background.colours import colour_bins, histogram
-from figureground.background.skin import KIND, VERSION
+from figureground.background.skin.colour_bins import colour_bins, histogram
+from figureground.background.skin.model import KIND, VERSION
 
 _DRAWS = 400_000
 

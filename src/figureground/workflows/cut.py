@@ -13,17 +13,17 @@ import numpy as np
 from figureground._core.errors import InputError, UsageError
 from figureground._core.threads import opencv_threads, thread_budget
 from figureground._core.types import Mask, PathLike, Pixels
+from figureground.batch.job import Files, Job
 from figureground.cutout import GrabCut, person_in_box, soften
+from figureground.files.strokes import Drawing, read_strokes
+from figureground.files.targets import Target
 from figureground.matting import Matte, Matter, MattingModel
 from figureground.media import Frame, read_image, write_image
 from figureground.media.images import JPEG_SUFFIXES, on_black
 from figureground.vision import PersonModel
-from figureground.workflows.backdrops import backdrop_file, open_backdrop
-from figureground.workflows.jobs import Files, Job
-from figureground.workflows.running import Report
-from figureground.workflows.stroke_files import Drawing, read_strokes
-from figureground.workflows.targets import Target
-from figureground.workflows.transparency import within
+from figureground.workflows.frames.backdrops import backdrop_file, open_backdrop
+from figureground.workflows.frames.transparency import within
+from figureground.workflows.frames.writing import Report
 
 _log = logging.getLogger(__name__)
 

@@ -11,6 +11,9 @@ import numpy as np
 
 from figureground._core.threads import opencv_threads, run_ahead, thread_budget
 from figureground._core.types import Floats, PathLike, Pixels, Progress
+from figureground.batch.job import Files, Job, Table
+from figureground.files.tables import open_table, table_target
+from figureground.files.targets import Target
 from figureground.matting.scales import working_ratios
 from figureground.media import Excerpt, Frame, open_clip
 from figureground.vision import PersonBox, PersonModel
@@ -18,11 +21,8 @@ from figureground.vision.people.following import PersonFollower
 from figureground.vision.people.sighting import numbered_boxes
 from figureground.vision.resample import enlarge, shrink
 from figureground.vision.shots import ShotDetector, Transition
-from figureground.workflows.jobs import Files, Job, Table
-from figureground.workflows.overlays import tinted
-from figureground.workflows.running import Report, keeps_sound, queue_depth, write_frames
-from figureground.workflows.tables import open_table, table_target
-from figureground.workflows.targets import Target
+from figureground.workflows.frames.overlays import tinted
+from figureground.workflows.frames.writing import Report, keeps_sound, queue_depth, write_frames
 
 _COLUMNS = ["frame", "seconds", "x", "y", "width", "height", "score"]
 

@@ -11,12 +11,12 @@ from figureground._core.errors import UsageError
 from figureground._core.threads import opencv_threads, thread_budget
 from figureground._core.types import PathLike
 from figureground.background import ChangeModel, Plate, estimate_plate
+from figureground.batch.job import Files, Job
+from figureground.files.targets import Target
 from figureground.media import Excerpt, open_clip, write_image
 from figureground.media.images import JPEG_SUFFIXES
 from figureground.vision import PersonModel
-from figureground.workflows.jobs import Files, Job
-from figureground.workflows.running import Report
-from figureground.workflows.targets import Target
+from figureground.workflows.frames.writing import Report
 
 FRAMES_LOOKED_AT = 300
 

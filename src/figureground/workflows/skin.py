@@ -13,14 +13,14 @@ from figureground._core.errors import InputError, UsageError
 from figureground._core.threads import opencv_threads, run_ahead, thread_budget
 from figureground._core.types import Mask, PathLike, Pixels, Progress
 from figureground.background import Limbs, LimbTracker, SignerSubtractor, skin_mask
-from figureground.background.signers import Method
+from figureground.background.skin.signers import Method
+from figureground.batch.job import Files, Job, Table
+from figureground.files.tables import open_table, table_target
+from figureground.files.targets import Target
 from figureground.media import Excerpt, Frame, open_clip
 from figureground.vision.colour import has_colour
-from figureground.workflows.jobs import Files, Job, Table
-from figureground.workflows.running import Report, keeps_sound, queue_depth, write_frames
-from figureground.workflows.shots import PerShot, Shot
-from figureground.workflows.tables import open_table, table_target
-from figureground.workflows.targets import Target
+from figureground.workflows.frames.shots import PerShot, Shot
+from figureground.workflows.frames.writing import Report, keeps_sound, queue_depth, write_frames
 
 _COLUMNS = ["frame", "seconds", *(f"{part}_{axis}" for part in Limbs._fields for axis in "xy")]
 

@@ -21,16 +21,16 @@ from figureground.background import (
     Subtractor,
     estimate_plate,
 )
+from figureground.batch.job import Files, Job, Table
+from figureground.files.datasets.cdnet import frames_of
+from figureground.files.regions import Region, read_region, region_file
+from figureground.files.tables import open_table, path_cell, table_target
+from figureground.files.targets import Target
 from figureground.media import Excerpt, Frame, open_clip
-from figureground.workflows.cdnet import frames_of
-from figureground.workflows.jobs import Files, Job, Table
-from figureground.workflows.overlays import tinted
+from figureground.workflows.frames.overlays import tinted
+from figureground.workflows.frames.shots import PerShot, Shot
+from figureground.workflows.frames.writing import Report, keeps_sound, queue_depth, write_frames
 from figureground.workflows.plate import FRAMES_LOOKED_AT
-from figureground.workflows.regions import Region, read_region, region_file
-from figureground.workflows.running import Report, keeps_sound, queue_depth, write_frames
-from figureground.workflows.shots import PerShot, Shot
-from figureground.workflows.tables import open_table, path_cell, table_target
-from figureground.workflows.targets import Target
 
 METHODS = ("auto", "mixture", "reference")
 _COLUMNS = ["input", *(field.name for field in fields(Event))]

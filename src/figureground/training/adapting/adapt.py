@@ -12,6 +12,8 @@ from figureground._core.checks import as_paths
 from figureground._core.errors import InputError, UsageError
 from figureground._core.threads import opencv_threads, thread_budget
 from figureground._core.types import PathLike
+from figureground.batch.discovery import all_clips
+from figureground.files.targets import Target
 from figureground.matting.model import COVERAGE, SHIPPED_MODEL
 from figureground.media import Excerpt, open_clip
 from figureground.training.adapting.lessons import (
@@ -32,10 +34,8 @@ from figureground.training.matting.recipe import export_model, load_network
 from figureground.training.run import torch_device
 from figureground.training.sheets import write_sheet
 from figureground.vision import PersonModel
-from figureground.workflows.archives import all_clips
-from figureground.workflows.matte import load_model
-from figureground.workflows.plates import find_plate, matter_for
-from figureground.workflows.targets import Target
+from figureground.workflows.matting.matte import load_model
+from figureground.workflows.matting.preparation import find_plate, matter_for
 
 _FRAMES = 120  # in all; each takes up to 4 MB
 _HELD_OUT_EVERY = 5

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from figureground._core.types import Floats
-from figureground.background.change import UNSEEN, Cues
+from figureground.background.model.change import UNSEEN, Cues
 from figureground.training.composites.canvas import Canvas, Layer, blur, mix, recolour, rgb
 from figureground.training.composites.scenes import misalign, reflect, relight, shoot
 from figureground.training.composites.subjects import displace, smear

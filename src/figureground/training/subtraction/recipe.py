@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from figureground.background.change import FEATURES, FORMAT, STRIDE, describe
+from figureground.background.model.change import FEATURES, FORMAT, STRIDE, describe
 from figureground.training.composites.batches import SeededBatches
 from figureground.training.export import export_graph
 from figureground.training.layers import soft_overlap

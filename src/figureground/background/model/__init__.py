@@ -1,0 +1,1 @@
+"""The model of a background, which the plate estimator and the subtractors share."""

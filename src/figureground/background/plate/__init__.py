@@ -1,0 +1,1 @@
+"""The empty scene, from footage that never shows it empty."""

@@ -1,0 +1,1 @@
+"""Skin by colour, and a signer's hands and face."""

@@ -1,0 +1,1 @@
+"""Background subtractors, and events from their masks."""

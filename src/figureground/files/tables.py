@@ -1,0 +1,56 @@
+"""Tables of results, as CSV or JSON."""
+
+import csv
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from figureground._core.files import staged
+from figureground._core.types import PathLike
+from figureground.files.targets import Target
+
+TABLE_SUFFIXES = (".csv", ".json")
+
+Row = Sequence[float | str | None]
+
+
+@contextmanager
+def open_table(path: Path, columns: Sequence[str]) -> Iterator[Callable[[Row], object]]:
+    """Yield a function that adds a row. JSON is a list of objects; None is empty or null."""
+    with (
+        staged(path) as draft,
+        draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+    ):
+        if path.suffix.lower() == ".csv":
+            writer = csv.writer(file)
+            writer.writerow(columns)
+            yield writer.writerow
+            return
+        file.write("[")
+        empty = file.tell()
+        yield lambda row: file.write(
+            ("\n" if file.tell() == empty else ",\n")
+            + json.dumps(dict(zip(columns, row, strict=True)))
+        )
+        file.write("\n]\n")
+
+
+def path_cell(path: Path) -> str:
+    """The path, spelt so that a spreadsheet does not take it for a formula."""
+    text = str(path)
+    return f"./{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def table_target(source: Path, output: PathLike | None) -> Target | None:
+    """Where the table for `source` goes, if one is wanted, given a file or a folder."""
+    return None if output is None else Target.file(source, output, TABLE_SUFFIXES)
+
+
+def join_tables(path: Path, columns: Sequence[str], parts: Iterable[tuple[Path, Path]]) -> None:
+    """Write one table of the JSON tables of several inputs, with a first column that says whose."""
+    others = [name for name in columns if name != "input"]
+    with open_table(path, ["input", *others]) as add:
+        for source, part in parts:
+            for row in json.loads(part.read_bytes()):
+                add([path_cell(source), *(row[name] for name in others)])

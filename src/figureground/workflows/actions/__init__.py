@@ -1,0 +1,1 @@
+"""Trajectories of videos, and training, using and evaluating an action model."""

@@ -1,0 +1,120 @@
+"""The trajectories of many labelled clips, extracted once and kept on disk."""
+
+import json
+import logging
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from dataclasses import fields
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from figureground._core.errors import InputError
+from figureground._core.files import staged
+from figureground._core.threads import opencv_threads
+from figureground.actions import Settings, Trajectories, stream_trajectories
+from figureground.actions.extraction import Ending, why_none
+from figureground.actions.model import LEAST_TRAJECTORIES
+from figureground.batch.fingerprints import digest
+from figureground.batch.ledger import Ledger, Recipe
+from figureground.batch.runner import Runner
+from figureground.files.lists import Labelled
+from figureground.files.trajectories import compact
+from figureground.media import Clip, Frame, open_clip
+from figureground.vision.resample import resize
+
+_SHORTER_SIDE = 240  # pixels; more only costs time
+_MOST_ROWS = 20_000  # of one clip; a Fisher vector is a mean, and that many fix it
+
+_log = logging.getLogger(__name__)
+
+
+def endings_of(clip: Clip, settings: Settings, threads: int) -> Generator[tuple[Ending, Frame]]:
+    """Each frame's trajectories, at the size that the classifier works at, with the frame."""
+    scale, waiting = min(1, _SHORTER_SIDE / min(clip.width, clip.height)), []
+    size = round(scale * clip.width), round(scale * clip.height)
+    with closing(clip.timed()) as frames:
+
+        def pictures() -> Generator[np.ndarray]:
+            for frame in frames:
+                waiting.append(frame._replace(pixels=resize(frame.pixels, size)))
+                yield waiting[-1].pixels
+
+        for ending in stream_trajectories(pictures(), settings, threads=threads):
+            yield ending, waiting.pop(0)
+
+
+def too_few(clip: Clip, settings: Settings, frames: int, count: int) -> str:
+    """Why a clip with `count` trajectories cannot be given a label."""
+    if count:
+        return f"has only {count} trajectories: next to nothing moves in it."
+    return why_none(settings, frames, clip.height, clip.width)
+
+
+class _Stored(Trajectories):
+    """Reads each array from disk when it is asked for, so that any number fit in memory."""
+
+    def __init__(self, path: Path, count: int) -> None:
+        self.__dict__.update(_path=path, _count=count)
+
+    def __len__(self) -> int:
+        return self.__dict__["_count"]
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in (field.name for field in fields(Trajectories)):
+            raise AttributeError(name)
+        with np.load(self.__dict__["_path"]) as arrays:
+            return arrays[name]
+
+
+def extract_all(
+    clips: Sequence[Labelled],
+    settings: Settings,
+    folder: Path,
+    runner: Runner,
+    progress: Callable[[int, int], None],
+) -> dict[Path, Trajectories]:
+    """The trajectories of each clip that has any. The others are named in warnings.
+
+    They are kept in `folder`, and what it holds of the same clips and settings is used again.
+    """
+    ledger, found, recipes = Ledger(folder), dict[Path, Trajectories](), {}
+    for path in dict.fromkeys(clip.path for clip in clips):
+        file = folder / f"{digest(str(path.absolute()))}.npz"
+        recipe = Recipe("trajectories", [file], {"source": path}, json.dumps(vars(settings)))
+        if notes := ledger.find(recipe):
+            found[path] = _Stored(file, notes["count"])
+        else:
+            recipes[path] = recipe
+    paths, known = list(recipes), len(found)
+    tasks = runner.tasks(partial(_thinned, settings=settings), paths)
+    ended = runner.run(tasks, lambda now: progress(known + now.done, known + now.total))
+    with closing(ended):
+        for number, tried in ended:
+            if tried.result is None:
+                _log.warning("%s It is left out.", tried.error)
+                continue
+            (file,) = (recipe := recipes[paths[number]]).results
+            with ledger.making(recipe) as made, staged(file) as draft, draft.open("wb") as stream:
+                np.savez(stream, **vars(tried.result))
+                made["count"] = len(tried.result)
+            found[paths[number]] = _Stored(file, len(tried.result))
+    return found
+
+
+def _thinned(path: Path, settings: Settings, threads: int) -> Trajectories:
+    """An even sample of a clip's trajectories, or all of them."""
+    clip, rng = open_clip(path), np.random.default_rng(0)
+    parts, share, count, frames = [], 1.0, 0, 0
+    with opencv_threads(1):
+        for ending, _ in endings_of(clip, settings, threads):
+            parts.append(compact(ending.kept[rng.random(len(ending.kept)) < share]))
+            count, frames = count + len(parts[-1]), frames + 1
+            if count > _MOST_ROWS:
+                parts = [Trajectories.joined(parts)[rng.random(count) < 0.5]]
+                share, count = share / 2, len(parts[0])
+    if count < LEAST_TRAJECTORIES:
+        raise InputError(f"{path}: {too_few(clip, settings, frames, count)}")
+    return Trajectories.joined(parts)

@@ -1,0 +1,1 @@
+"""Enrolling and identifying walkers in files, and evaluating on CASIA."""

@@ -1,0 +1,116 @@
+"""Evaluating gait recognition on CASIA A, B or C, in their published layouts."""
+
+import logging
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from figureground._core.errors import InputError
+from figureground._core.threads import map_ahead, thread_budget
+from figureground._core.types import Floats, PathLike
+from figureground.files.charts import chart
+from figureground.files.targets import Target
+from figureground.gait.gallery import MATCHERS, Method
+from figureground.gait.protocols import Outcome, Take, evaluate
+from figureground.media import is_image
+from figureground.workflows.gait.walks import read_walks
+
+# Each is looked for in a picture's path below the data set's folder, without its extension.
+_LAYOUTS = {
+    "B": r"(?P<person>\d{3})[-/](?P<condition>nm|bg|cl)-(?P<number>\d\d)[-/]"
+    r"(?P<view>\d{3})(?!-[a-z])",
+    "C": r"(?P<person>\d{3})[-/]?(?P<condition>f[nsqb])(?P<number>\d\d)(?P<view>)",
+    "A": r"(?P<person>[a-z\d]+)[-/](?P<condition>)(?P<view>00|45|90)_(?P<number>[1-4])",
+}
+
+_log = logging.getLogger(__name__)
+
+
+def evaluate_casia(
+    folder: PathLike,
+    *,
+    method: Method = "strips",
+    plot: PathLike | None = None,
+    overwrite: bool = False,
+    threads: int | None = None,
+    progress: Callable[[int, int], None] = lambda done, count: None,
+) -> tuple[str, dict[str, Outcome]]:
+    """The letter of the data set in `folder`, and the outcome of each row of its table.
+
+    `plot` names a .png for the match and ROC curves.
+    """
+    target = None if plot is None else Target.file(Path(folder), plot, [".png"])
+    if target:
+        target.check([], overwrite)
+    data_set, energies = read_casia(Path(folder), thread_budget(threads), progress)
+    rows = evaluate(data_set, energies, MATCHERS[method])
+    if not rows:
+        raise InputError(
+            f"{folder}: lacks the gallery or probe walks of CASIA {data_set}'s protocol."
+        )
+    if target:
+        _plot(target.path, {name: row for name, row in rows.items() if ", view " not in name})
+    return data_set, rows
+
+
+def read_casia(
+    folder: Path, threads: int, progress: Callable[[int, int], None] = lambda done, count: None
+) -> tuple[str, dict[Take, Floats | None]]:
+    """The letter of the set, and each take's energy image or None."""
+    data_set, sources = _find_takes(folder)
+
+    def read(source: Path) -> Floats | None:
+        try:
+            return max(read_walks(source, fps=25, threads=1)[0], key=lambda walk: walk.size).energy
+        except InputError:
+            return None
+
+    energies = {}
+    for take, energy in zip(sources, map_ahead(read, sources.values(), threads), strict=True):
+        energies[take] = energy
+        progress(len(energies), len(sources))
+    if failed := [sources[take] for take, energy in energies.items() if energy is None]:
+        _log.warning(
+            "%d takes, such as %s, show no walk; as probes they count as wrong.",
+            len(failed),
+            failed[0],
+        )
+    return data_set, energies
+
+
+def _find_takes(folder: Path) -> tuple[str, dict[Take, Path]]:
+    pictures = sorted(path for path in folder.rglob("*") if is_image(path) and path.name[0] != ".")
+    for data_set, layout in _LAYOUTS.items():
+        sources: dict[Take, Path] = {}
+        for path in pictures:
+            if found := re.search(
+                layout, path.relative_to(folder).with_suffix("").as_posix().lower()
+            ):
+                take = Take(
+                    found["person"], found["condition"], int(found["number"]), found["view"]
+                )
+                # One picture is an energy image, and several are a folder of silhouettes.
+                sources[take] = path.parent if take in sources else path
+        if sources:
+            return data_set, sources
+    raise InputError(
+        f"{folder}: is not CASIA A, B or C; it should hold folders such as fyc/00_1, "
+        "001/nm-01/090 or 001/fn00, unpacked."
+    )
+
+
+def _plot(path: Path, rows: dict[str, Outcome]) -> None:
+    with chart(path, 11, 4.5) as figure:
+        match, roc = figure.subplots(1, 2)
+        for name, row in rows.items():
+            match.plot(
+                range(1, 11), [100 * row.within(rank) for rank in range(1, 11)], ".-", label=name
+            )
+            limits = np.sort(row.impostor)
+            accepted = np.searchsorted(np.sort(row.genuine), limits) / len(row.ranks)
+            roc.plot(100 * np.arange(len(limits)) / len(limits), 100 * accepted)
+        match.set(title="Cumulative match", xlabel="rank", ylabel="% of probes")
+        roc.set(title="ROC", xlabel="% of wrong pairs accepted", ylabel="% of right pairs accepted")
+        match.legend()

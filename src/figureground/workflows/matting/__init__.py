@@ -1,0 +1,1 @@
+"""Matting a file."""

@@ -1,0 +1,1 @@
+"""Scoring mattes and masks against true ones."""
