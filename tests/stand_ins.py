@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from figureground.vision import PersonModel
-from figureground.vision.people.sighting import Sighting
+from figureground.vision.people.segmentation import Segmentation
 
 HEAD, SHIRT, LEGS = (70, 45, 30), (150, 30, 40), (20, 30, 80)
 
@@ -24,4 +24,4 @@ class ColourPeople(PersonModel):
         closed = cv2.dilate(
             is_figure.astype(np.float32), cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
         )
-        return Sighting(box, cv2.GaussianBlur(closed, (0, 0), 0.8), None, None)
+        return Segmentation(box, cv2.GaussianBlur(closed, (0, 0), 0.8), None, None)

@@ -83,10 +83,10 @@ def test_light_is_fitted_around_a_figure_and_can_be_taken_out(scene):
 
 def test_a_scene_learns_a_running_mean_only_where_no_figure_is():
     frames = pictures(0, 6, 20, 30)
-    scene, chances = Scene(frames[0]), np.zeros((2, 20, 30), np.uint8)
-    chances[0, :, :10] = 255
+    scene, probabilities = Scene(frames[0]), np.zeros((2, 20, 30), np.uint8)
+    probabilities[0, :, :10] = 255
     for frame in frames[1:]:
-        scene.learn(frame, *measure(frame, scene.plate), chances, 1000)
+        scene.learn(frame, *measure(frame, scene.plate), probabilities, 1000)
     np.testing.assert_array_equal(scene.plate[:, :12], frames[0, :, :12])
     np.testing.assert_allclose(scene.mean[:, 12:], frames.mean(0)[:, 12:], atol=1e-3)
 
@@ -128,14 +128,14 @@ def test_a_figure_is_unfounded_if_its_outline_is_in_the_plate(scene):
 @given(st.integers(1, 5), st.integers(1, 40), st.integers(1, 40))
 def test_views_are_weighed_by_their_formulas(count, height, width):
     rng = np.random.default_rng(height * width)
-    chances = rng.integers(0, 256, (count, 2, height, width), np.uint8)
+    probabilities = rng.integers(0, 256, (count, 2, height, width), np.uint8)
     votes, standing = 1 + 3 * rng.random((2, count, height, width), np.float32)
-    figure, ghost = chances[:, 0] / 255, chances[:, 1] / 255
+    figure, ghost = probabilities[:, 0] / 255, probabilities[:, 1] / 255
     accusing, defending = ghost * (1 - figure), figure * (1 - ghost)
     against, behind = (cv2.blur((votes * one**2).sum(0), (5, 5)) for one in (accusing, defending))
     haunted = against > 0.5 + behind / 2
     wanted = standing * (np.where(haunted, accusing**3, (1 - figure) ** 2) + 1e-3)
     wanted /= wanted.max(0)
     wanted = np.where(~haunted & (wanted > 0.02), np.sqrt(wanted), wanted)
-    weigh_views(chances, votes, standing)
+    weigh_views(probabilities, votes, standing)
     np.testing.assert_allclose(standing, wanted, rtol=1e-3)

@@ -73,7 +73,7 @@ def test_a_person_model_is_trained_and_exported_faithfully(folders, tmp_path, sc
     with torch.no_grad():
         wanted = network(torch.from_numpy(scene.room).permute(2, 0, 1)[None] / 255)
     found = PersonModel(tmp_path / "m.npz").look(scene.room, 192 * 256)
-    np.testing.assert_allclose(found.chance, wanted.person.sigmoid()[0, 0], atol=2e-3)
+    np.testing.assert_allclose(found.probability, wanted.person.sigmoid()[0, 0], atol=2e-3)
     embeddings = wanted.embeddings[0].permute(1, 2, 0).numpy()
     assert np.abs(found.embeddings - embeddings).mean() < 0.05 * embeddings.std()
 

@@ -12,29 +12,29 @@ def follow(frames):
 
 def test_someone_who_hardly_moves_needs_few_runs(scene):
     places = 5 + np.arange(30) / 20
-    chances, runs = follow(map(scene.frame, places))
+    probabilities, runs = follow(map(scene.frame, places))
     assert runs <= 9
-    assert min(map(iou, chances, map(scene.alpha, places))) > 0.93
+    assert min(map(iou, probabilities, map(scene.alpha, places))) > 0.93
 
 
 def test_nothing_lags_however_fast_it_moves(scene):
     places = [0, 0, 0, 4, 9, 20, -8, -8, -7]
-    chances, _ = follow(map(scene.frame, places))
-    assert min(map(iou, chances, map(scene.alpha, places))) > 0.93
+    probabilities, _ = follow(map(scene.frame, places))
+    assert min(map(iou, probabilities, map(scene.alpha, places))) > 0.93
 
 
 def test_an_arm_that_is_thrown_out_is_there_at_once(scene):
     thrown = scene.frame()
     thrown[80:90, 130:200] = scene.colour[80, 0]
-    chances, _ = follow([scene.frame(), scene.frame(), thrown])
-    assert chances[2][82:88, 135:195].min() > 0.9
+    probabilities, _ = follow([scene.frame(), scene.frame(), thrown])
+    assert probabilities[2][82:88, 135:195].min() > 0.9
 
 
 def test_a_newcomer_far_from_everyone_is_found_at_once():
     scene = Scene(640, 192)
     both = scene.frame(75, room=scene.frame(0))
-    chances, _ = follow([scene.frame(0), scene.frame(0), both])
-    assert iou(chances[2], scene.alpha(0) + scene.alpha(75)) > 0.93
+    probabilities, _ = follow([scene.frame(0), scene.frame(0), both])
+    assert iou(probabilities[2], scene.alpha(0) + scene.alpha(75)) > 0.93
 
 
 def test_frames_too_small_for_flow_are_followed_too(scene):

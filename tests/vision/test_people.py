@@ -17,8 +17,12 @@ def test_the_example_s_walker_is_found_and_an_empty_room_has_nobody(walker):
 
 @pytest.mark.parametrize("size", [(1, 1), (3, 2000), (700, 500)])
 def test_any_size_works(size):
-    chance = person_probability(np.zeros((*size, 3), np.uint8))
-    assert chance.shape == size and chance.dtype == np.float32 and 0 <= chance.max() < 0.5
+    probability = person_probability(np.zeros((*size, 3), np.uint8))
+    assert (
+        probability.shape == size
+        and probability.dtype == np.float32
+        and 0 <= probability.max() < 0.5
+    )
 
 
 @pytest.mark.parametrize(("shape", "axis"), [([1, 3, "h", "w"], 1), ([1, 40, 50, 3], 3)])
@@ -59,7 +63,7 @@ def test_a_model_of_version_1_opens_and_sees_sizes_that_divide_by_32(tmp_path):
     image = np.zeros((60, 80, 3), np.uint8)
     image[10:50, 20:40, 0] = 255
     old = PersonModel(tmp_path / "old.npz")
-    assert old.look(image, 80 * 112).chance.shape == (96, 96)
+    assert old.look(image, 80 * 112).probability.shape == (96, 96)
     assert old.find(image)[0].box == pytest.approx((20, 10, 20, 40), abs=1)
 
 

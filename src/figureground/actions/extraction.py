@@ -32,7 +32,7 @@ _EXACT_PIXELS = 640 * 480  # histograms at every pixel of a larger frame would f
 _log = logging.getLogger(__name__)
 
 
-class Ending(NamedTuple):
+class FrameTrajectories(NamedTuple):
     """What ends on a frame: the trajectories kept, and the points of those the camera made."""
 
     kept: Trajectories
@@ -89,15 +89,17 @@ def stream_trajectories(
     first: int = 0,
     boxes: Iterable[Floats] | None = None,
     threads: int | None = None,
-) -> Iterator[Ending]:
-    """An `Ending` for each frame, whose numbers begin at `first`. Threads change no result."""
+) -> Iterator[FrameTrajectories]:
+    """An `FrameTrajectories` for each frame, whose numbers begin at `first`. Threads change no result."""
     threads, checked = thread_budget(threads), _checked(frames)
     if (opening := next(checked, None)) is None:
         return
     nothing = _nothing(settings)
-    yield Ending(nothing, nothing.points, opening, np.eye(3))
+    yield FrameTrajectories(nothing, nothing.points, opening, np.eye(3))
     if not (sizes := settings.sizes(opening.shape[1], len(opening))):
-        yield from (Ending(nothing, nothing.points, frame, np.eye(3)) for frame in checked)
+        yield from (
+            FrameTrajectories(nothing, nothing.points, frame, np.eye(3)) for frame in checked
+        )
         return
     coarseness = 4 if settings.preset == "fast" else 1 if opening.size <= 3 * _EXACT_PIXELS else 2
     block = math.gcd(settings.patch // settings.cells, coarseness)
@@ -167,7 +169,7 @@ def _sample(trackers: list[ScaleTracker], view: View) -> None:
 
 def _finish(
     trackers: list[ScaleTracker], step: _Step, block: int, number: int, settings: Settings
-) -> Ending:
+) -> FrameTrajectories:
     parts, dropped = [], []
     for scale, tracker in enumerate(trackers):
         ended = tracker.advance(step.flows[scale], step.warped[scale], step.integrals[scale], block)
@@ -184,7 +186,7 @@ def _finish(
             (np.full(len(kept), factor), points[kept], steps, tracker.histograms(ended[kept]))
         )
     joined = (np.concatenate(part) for part in zip(*parts, strict=True))
-    return Ending(
+    return FrameTrajectories(
         Trajectories.described(number, *joined),
         np.concatenate(dropped),
         step.after.pixels,

@@ -27,9 +27,12 @@ class BoxTracker:
     def update(self, frame: Pixels, flow: Floats) -> Floats:
         """The boxes in `frame`; `flow` leads on to the next."""
         if self._frames % _DETECT_EVERY == 0:
-            chance = self._model.probability(frame, pixels=min(_DETECTOR_PIXELS, frame.size // 3))
+            probability = self._model.probability(
+                frame, pixels=min(_DETECTOR_PIXELS, frame.size // 3)
+            )
             found = np.array(
-                [(x, y, x + w, y + h, 0) for (x, y, w, h), _ in person_boxes(chance)], np.float32
+                [(x, y, x + w, y + h, 0) for (x, y, w, h), _ in person_boxes(probability)],
+                np.float32,
             ).reshape(-1, 5)
             old = self._boxes + np.array([0, 0, 0, 0, 1], np.float32)
             again = touching(old[:, :4], found[:, :4])

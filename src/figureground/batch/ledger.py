@@ -22,7 +22,7 @@ _VERSION = 1
 _log = logging.getLogger(__name__)
 
 
-class Recipe(NamedTuple):
+class Provenance(NamedTuple):
     """A task's job and results, the files that it reads by their roles, and its JSON settings."""
 
     job: str
@@ -48,16 +48,16 @@ class Ledger:
             return self._read(result).get("run") == self.run
         return os.access(self._place(result), os.F_OK)
 
-    def find(self, recipe: Recipe) -> dict[str, Any] | None:
+    def find(self, provenance: Provenance) -> dict[str, Any] | None:
         """What was noted on making these results, if they and all they stem from are unchanged."""
         try:
-            for result in recipe.results:
+            for result in provenance.results:
                 record = self._read(result)
-                known = [(record["reads"][role], path) for role, path in recipe.reads.items()]
+                known = [(record["reads"][role], path) for role, path in provenance.reads.items()]
                 if not (
                     record["version"] == _VERSION
-                    and record["job"] == recipe.job
-                    and record["settings"] == json.loads(recipe.settings)
+                    and record["job"] == provenance.job
+                    and record["settings"] == json.loads(provenance.settings)
                     and len(record["reads"]) == len(known)
                     and all(Fingerprint(*one).fits(path) for one, path in known)
                     and Fingerprint(*record["result"]).fits(result)
@@ -68,22 +68,27 @@ class Ledger:
             return None
 
     @contextmanager
-    def making(self, recipe: Recipe, *, overwrite: bool = True) -> Iterator[dict[str, Any]]:
+    def making(self, provenance: Provenance, *, overwrite: bool = True) -> Iterator[dict[str, Any]]:
         """Claim the results, yield a place for notes, and record both if the block succeeds.
 
         Without `overwrite`, a copy is kept of any result that is more than an outdated one.
         """
-        reads = {role: Fingerprint.of(path) for role, path in recipe.reads.items()}
-        source = recipe.reads.get("source")
-        maker = {"job": recipe.job, "source": source and digest(self._name(source))}
+        reads = {role: Fingerprint.of(path) for role, path in provenance.reads.items()}
+        source = provenance.reads.get("source")
+        maker = {"job": provenance.job, "source": source and digest(self._name(source))}
         notes: dict[str, Any] = {}
         with ExitStack() as claims:
-            for result in recipe.results:
+            for result in provenance.results:
                 keep = not overwrite and _is_anothers(self._read(result), result, maker, reads)
                 claims.enter_context(self._claim(result, maker, keep))
             yield notes
-        made = {**maker, "settings": json.loads(recipe.settings), "reads": reads, "notes": notes}
-        for result in recipe.results:
+        made = {
+            **maker,
+            "settings": json.loads(provenance.settings),
+            "reads": reads,
+            "notes": notes,
+        }
+        for result in provenance.results:
             self._write(result, {**made, "run": self.run, "result": Fingerprint.of(result)})
 
     @contextmanager

@@ -13,7 +13,7 @@ from figureground._core.errors import UsageError
 from figureground._core.types import PathLike
 from figureground.batch.attempts import Task
 from figureground.batch.job import Files
-from figureground.batch.ledger import Ledger, Recipe
+from figureground.batch.ledger import Ledger, Provenance
 from figureground.batch.plan import Entry, Plan, plan_batch
 from figureground.batch.report import Outcome, reporting
 from figureground.batch.runner import Runner, Standing, in_order
@@ -23,7 +23,7 @@ from figureground.batch.tasks import (
     keywords_for,
     located,
     make,
-    recipe_of,
+    provenance_of,
 )
 from figureground.files.tables import join_tables
 from figureground.files.targets import Target
@@ -83,7 +83,7 @@ def run_batch(
         for number, entry in enumerate(plan.entries):
             if entry.error:
                 outcomes[number] = Outcome(entry.source, "failed", error=entry.error)
-            elif resume and ledger and (notes := ledger.find(recipe_of(job, entry))):
+            elif resume and ledger and (notes := ledger.find(provenance_of(job, entry))):
                 outcomes[number] = Outcome(entry.source, "skipped", _output(entry), **notes)
             else:
                 moved = ledger and Ledger(runner.locate(ledger.home), ledger.run)
@@ -112,8 +112,8 @@ def run_batch(
             stack.callback(ledger.tidy)
             for kind, target in summaries.items():
                 if target:
-                    recipe = Recipe(f"{job} {kind}", [target.path], {}, "{}")
-                    stack.enter_context(ledger.making(recipe, overwrite=overwrite))
+                    provenance = Provenance(f"{job} {kind}", [target.path], {}, "{}")
+                    stack.enter_context(ledger.making(provenance, overwrite=overwrite))
         update_report = stack.enter_context(reporting(summaries["report"], job, outcomes, began))
         for outcome in in_order(settled()):
             on_outcome(outcome)

@@ -16,7 +16,7 @@ from figureground._core.errors import UsageError
 from figureground._core.files import remove_drafts, taking_turns
 from figureground._core.types import Progress
 from figureground.batch.job import Job
-from figureground.batch.ledger import Ledger, Recipe
+from figureground.batch.ledger import Ledger, Provenance
 from figureground.batch.plan import Entry
 from figureground.batch.runner import Runner
 from figureground.files.targets import names_folder
@@ -64,7 +64,7 @@ def is_ours(ledger: Ledger | None, path: Path, resume: bool) -> bool:
     return ledger is not None and ledger.owns(path, this_run=not resume)
 
 
-def recipe_of(job: str, entry: Entry) -> Recipe:
+def provenance_of(job: str, entry: Entry) -> Provenance:
     """All that an entry's results depend on."""
     files, defaults = entry.files, _defaults(job_named(job))
     # Defaults are left out, so that a new option in a later release outdates no result.
@@ -75,7 +75,7 @@ def recipe_of(job: str, entry: Entry) -> Recipe:
         and (name not in defaults or value != defaults[name])
     }
     results = [target.path for target in files.results.values()]
-    return Recipe(job, results, files.reads, json.dumps(settings, default=_plain))
+    return Provenance(job, results, files.reads, json.dumps(settings, default=_plain))
 
 
 def located(entry: Entry, runner: Runner) -> Entry:
@@ -125,16 +125,16 @@ def _make_on_record(
     run: Callable[..., Report],
 ) -> int:
     began = time.perf_counter()
-    recipe = recipe_of(job, entry)
+    provenance = provenance_of(job, entry)
     # A worker may have died between finishing and saying so.
-    if ledger.owns(recipe.results[0], this_run=True) and (notes := ledger.find(recipe)):
+    if ledger.owns(provenance.results[0], this_run=True) and (notes := ledger.find(provenance)):
         return notes["frames"]
-    for path in recipe.results:
+    for path in provenance.results:
         if not (overwrite or is_ours(ledger, path, resume)) and ledger.owns(path) and path.exists():
             raise UsageError(
                 f"{path}: already exists; pass --resume, or --overwrite to replace it."
             )
     entry.files.check(lambda path: overwrite or ledger.owns(path))
-    with ledger.making(recipe, overwrite=overwrite) as notes:
+    with ledger.making(provenance, overwrite=overwrite) as notes:
         notes.update(frames=run(overwrite=True).frames, seconds=time.perf_counter() - began)
     return notes["frames"]

@@ -108,18 +108,18 @@ def identify(
     known, answers = job.open_gallery(gallery, method), Answers(as_json)
     limit = known.threshold if threshold is None else threshold
     runner = Runner(jobs, threads, cluster)
-    for source, sightings in answers.of(
+    for source, identifications in answers.of(
         partial(job.identify_each, known, inputs, runner, limit, fps)
     ):
         if as_json:
             walkers = [
                 vars(one) | {"candidates": [each._asdict() for each in one.candidates[:top]]}
-                for one in sightings
+                for one in identifications
             ]
             found = {**walkers[0], "threshold": limit, "walkers": walkers}
             print(json.dumps({"input": str(source), **found}), flush=True)
             continue
-        for one in sightings:
+        for one in identifications:
             when = f"{one.start:.1f} to {one.end:.1f} s, {_pace(one.cycles, one.cadence)}"
             print(printable(f"{source}: {one.label} ({when})"))
             for candidate in one.candidates[:top]:

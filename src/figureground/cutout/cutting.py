@@ -46,7 +46,7 @@ class GrabCut:
     models, learn
         Colour models to start from, and whether to fit them further.
     person
-        float32 (H, W): the chance of a person, from `person_in_box`. It outweighs the colours,
+        float32 (H, W): the probability of a person, from `person_in_box`. It outweighs the colours,
         so hair and clothes that match the background stay.
     """
 
@@ -100,11 +100,11 @@ class GrabCut:
 
     @property
     def probability(self) -> Floats:
-        """float32 (H, W): the chance of the object by colour alone; 0 or 1 where sure."""
+        """float32 (H, W): the probability of the object by colour alone; 0 or 1 where sure."""
         open_ = self._markup.labels > FOREGROUND
-        chance = (self._markup.labels == FOREGROUND).astype(np.float32)
-        chance[open_] = 0.5 + 0.5 * np.tanh(self.models.preference(self._image[open_]) / 2)
-        return chance
+        probability = (self._markup.labels == FOREGROUND).astype(np.float32)
+        probability[open_] = 0.5 + 0.5 * np.tanh(self.models.preference(self._image[open_]) / 2)
+        return probability
 
     @property
     def marked(self) -> Mask:

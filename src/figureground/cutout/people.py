@@ -17,13 +17,13 @@ from figureground.vision.shapes import grow
 _PIXELS = 400 * 320  # what the network is shown
 _INSIDE = 0.7  # of a person; someone who is mostly outside the box is not what it was drawn for
 _SPAN = 0.5  # of the box's area, which the people's own box must fill
-_RIM = 3  # pixels of the network's, in which its chance fades out
+_RIM = 3  # pixels of the network's, in which its probability fades out
 
 
 def person_in_box(
     image: Pixels, box: Sequence[float], model: PersonModel | None = None
 ) -> Floats | None:
-    """The chance (H, W) of the people whom a box (x, y, w, h) is around, for `GrabCut`.
+    """The probability (H, W) of the people whom a box (x, y, w, h) is around, for `GrabCut`.
 
     None if the box is around something else, even a thing that someone holds or rides.
     """
@@ -31,7 +31,7 @@ def person_in_box(
     model = model or PersonModel(threads=thread_budget(None))
     x, y, width, height = boxed = Markup(image.shape[:2], box, None).box
     seen = model.look(image, _PIXELS, with_context(boxed, image.shape))
-    rows, columns = seen.chance.shape
+    rows, columns = seen.probability.shape
     scale = np.divide((columns, rows), seen.box[2:])
     left, top, right, bottom = (
         (np.subtract([(x, y), (x + width, y + height)], seen.box[:2]) * scale).round().astype(int)
@@ -46,4 +46,4 @@ def person_in_box(
     if np.prod(cv2.boundingRect(chosen.view(np.uint8))[2:]) <= _SPAN * np.count_nonzero(inside):
         return None
     others = (numbers > 0) & ~is_chosen[numbers]
-    return seen.spread(seen.chance * (grow(chosen, _RIM) & ~others), image.shape)
+    return seen.spread(seen.probability * (grow(chosen, _RIM) & ~others), image.shape)

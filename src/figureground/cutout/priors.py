@@ -27,9 +27,9 @@ def box_prior(height: int, width: int, cut_off: tuple[bool, bool, bool, bool]) -
     return np.subtract(_MIDDLE, _SIDE * (across + down[:, None]), dtype=np.float32)
 
 
-def person_prior(chance: Floats, strokes: Floats) -> Floats:
+def person_prior(probability: Floats, strokes: Floats) -> Floats:
     """The network outweighs colour where it is sure, but gives way to a `stroke_prior`."""
-    sign = 2 * chance - 1
+    sign = 2 * probability - 1
     disputed = np.clip(-sign * strokes * (_DISPUTE / _STROKE), 0, 1)
     return _PERSON * sign * np.abs(sign) * (1 - disputed)
 

@@ -26,7 +26,7 @@ class Matcher(Protocol):
 
 
 @dataclass
-class Outcome:
+class ProbeResults:
     """One row's probes: each one's rank from 1, and distances to the right and wrong people.
 
     A probe in which no walk was found has an infinite rank.
@@ -45,9 +45,9 @@ def evaluate(
     data_set: str,
     energies: dict[Take, Floats | None],
     make: Callable[[Floats, NDArray[np.int64]], Matcher],
-) -> dict[str, Outcome]:
+) -> dict[str, ProbeResults]:
     """The outcome of each row of the set's table, with matchers from `make(energies, owners)`."""
-    rows: dict[str, Outcome] = {}
+    rows: dict[str, ProbeResults] = {}
     for enrolled, probes in _trials(data_set, sorted(energies)):
         known = [(take.person, image) for take in enrolled if (image := energies[take]) is not None]
         if not known:
@@ -61,7 +61,7 @@ def evaluate(
             else {}
         )
         for take, names in probes.items():
-            for row in (rows.setdefault(name, Outcome()) for name in names):
+            for row in (rows.setdefault(name, ProbeResults()) for name in names):
                 if take not in table or take.person not in places:
                     row.ranks.append(np.inf)
                     continue

@@ -36,7 +36,7 @@ _SEEK_EVERY = 16  # frames; a search for the plate costs as much as several
 _NO_PLATE = np.zeros((2, 2), np.uint32)
 
 
-class Sketch(NamedTuple):
+class CoarseFrame(NamedTuple):
     """A frame with its coarse matte: all that `Matter.refine` needs."""
 
     frame: Pixels
@@ -104,7 +104,7 @@ class Matter:
         `person` is your own segmentation of it, bool or in 0..1, in place of the person model's.
         Raises `PlateError` until one frame has shown the plate's scene.
         """
-        return self.refine(self.sketch(frame, person))
+        return self.refine(self.estimate_coarse(frame, person))
 
     def lock_on(self, frame: Pixels) -> bool:
         """Align the plate to this frame afresh, and say whether the two show the same scene.
@@ -120,7 +120,7 @@ class Matter:
         self._begin(frame.shape)
         return True
 
-    def sketch(self, frame: Pixels, person: Mask | Floats | None = None) -> Sketch:
+    def estimate_coarse(self, frame: Pixels, person: Mask | Floats | None = None) -> CoarseFrame:
         """The first half of `matte`, which has state and must see the frames in order."""
         frame = as_frame(frame, "frame")
         if frame.shape != self._shape and not self.lock_on(frame):
@@ -157,16 +157,16 @@ class Matter:
             coarse = coarse._replace(alpha=self._history.steady(alpha))
         self._subject = _subject_of(coarse, small)
         levels = tracker.levels if tracker else {}
-        return Sketch(frame, coarse, levels, self._seen[1].homography)
+        return CoarseFrame(frame, coarse, levels, self._seen[1].homography)
 
     def cues(self) -> Floats:
         """What the coarse network was shown of the last frame, all over it; for adapting."""
         height, width = self._seen[0].shape[:2]
         return cut_planes(*self._seen, Window(0, 0, width, height))[0]
 
-    def refine(self, sketch: Sketch) -> Matte:
+    def refine(self, estimate: CoarseFrame) -> Matte:
         """The second half of `matte`, which has no state and may run on another thread."""
-        frame, coarse = sketch.frame, sketch.coarse
+        frame, coarse = estimate.frame, estimate.coarse
         if coarse is None:
             return Matte(np.zeros((*frame.shape[:2], 4), np.uint8))
         coarse_ratio, *ratios = working_ratios(frame.shape[1], frame.shape[0])
@@ -174,9 +174,9 @@ class Matter:
         for ratio in ratios:
             scale = coarse_ratio // ratio
             known = coarse._replace(alpha=alpha, alpha_ratio=above // ratio, guide_ratio=scale)
-            to_plate = at_scale(sketch.homography, scale)
+            to_plate = at_scale(estimate.homography, scale)
             matte = self._refine_edges(
-                shrink(frame, ratio), sketch.plates.get(ratio, _NO_PLATE), to_plate, known
+                shrink(frame, ratio), estimate.plates.get(ratio, _NO_PLATE), to_plate, known
             )
             if ratio > 1:
                 alpha, above = matte.alpha, ratio
@@ -287,11 +287,11 @@ def _subject_of(coarse: tiles.Coarse | None, small: Pixels) -> Mask:
 
 
 def _own_segmentation(person: Mask | Floats, frame: Pixels, small: Pixels) -> Floats:
-    chance = np.asarray(person, np.float32)
-    if chance.shape != frame.shape[:2] or not 0 <= chance.min() <= chance.max() <= 1:
+    probability = np.asarray(person, np.float32)
+    if probability.shape != frame.shape[:2] or not 0 <= probability.min() <= probability.max() <= 1:
         raise UsageError(
             f"person must be bool or in 0..1, of shape {frame.shape[:2]}, like the frame."
         )
-    shrunk = cv2.resize(chance, small.shape[1::-1], interpolation=cv2.INTER_AREA)
+    shrunk = cv2.resize(probability, small.shape[1::-1], interpolation=cv2.INTER_AREA)
     # The network expects a segmenter's soft outline.
     return cv2.GaussianBlur(shrunk, (0, 0), 1)

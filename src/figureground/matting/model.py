@@ -52,7 +52,7 @@ class MattingModel:
     def estimate(self, cues: Floats) -> tuple[Floats, Floats]:
         """Alpha (H, W) and foreground and background (6, H, W) from cues (CUES, H, W).
 
-        The cues, in 0..1, are the frame (3), the fitted plate (3) and its coverage; the chance of a
+        The cues, in 0..1, are the frame (3), the fitted plate (3) and its coverage; the probability of a
         person, and FRESH, STALE or 0 for none; and each of two earlier frames less this, in gray.
         """
         network = self._coarse if cues[COVERAGE].any() else self._bare_coarse

@@ -15,10 +15,10 @@ from figureground._core.types import PathLike
 from figureground.files.strokes import MOST_BYTES
 from figureground.media import is_image, open_clip, parse_colour
 from figureground.media.images import encode_jpeg, encode_mask, encode_png
-from figureground.studio.files import Files, Opened, Role, limited
-from figureground.studio.footage import Export, Footage
+from figureground.studio.clips import ClipPreview, Export
 from figureground.studio.guard import guard
 from figureground.studio.photo import Photo
+from figureground.studio.uploads import Opened, Role, Uploads, limited
 
 Facts = dict[str, object]
 
@@ -34,10 +34,10 @@ class Studio:
     """One user's table. Each request names the files that it means by their keys."""
 
     _photo: Photo
-    _footage: Footage
+    _footage: ClipPreview
 
     def __init__(self, folder: Path, threads: int) -> None:
-        self._files, self._threads = Files(folder), threads
+        self._files, self._threads = Uploads(folder), threads
         self._export: Export | None = None
         self._opened: dict[Role, Facts] = {}  # the latest last, for a page that loads
         self.token = secrets.token_urlsafe(24)
@@ -86,7 +86,7 @@ class Studio:
         if role == "photo":
             self._photo = Photo(opened.path)
         elif role == "clip":
-            self._footage = Footage(opened.path, self._threads)
+            self._footage = ClipPreview(opened.path, self._threads)
             facts |= {
                 "seconds": self._footage.clip.duration or 0,
                 "rate": float(self._footage.clip.rate),

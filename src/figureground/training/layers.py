@@ -25,7 +25,7 @@ def head(inputs: int, outputs: int, size: int) -> nn.Conv2d:
 
 
 def soft_overlap(found: Tensor, truth: Tensor, slack: float) -> Tensor:
-    """The F-measure of each plane of (N, C, H, W) chances; `slack` pixels always count as right."""
+    """The F-measure of each plane of (N, C, H, W) probabilities; `slack` pixels always count as right."""
     return (2 * (found * truth).sum((2, 3)) + slack) / ((found + truth).sum((2, 3)) + slack)
 
 
@@ -40,7 +40,7 @@ class Residual(nn.Module):
         return functional.relu(features + self.body(features))
 
 
-class Rise(nn.Module):
+class DecoderBlock(nn.Module):
     """One decoder step: double the size and merge with the encoder's features."""
 
     def __init__(self, inputs: int, skipped: int, outputs: int = 0, size: int = 3) -> None:

@@ -1,6 +1,6 @@
 """What several capabilities share: resampling, camera motion, shots and people."""
 
 from figureground.vision.people.model import PersonModel, person_probability
-from figureground.vision.people.sighting import Person, PersonBox, Point, person_boxes
+from figureground.vision.people.segmentation import Person, PersonBox, Point, person_boxes
 
 __all__ = ["Person", "PersonBox", "PersonModel", "Point", "person_boxes", "person_probability"]

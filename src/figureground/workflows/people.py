@@ -18,7 +18,7 @@ from figureground.matting.scales import working_ratios
 from figureground.media import Excerpt, Frame, open_clip
 from figureground.vision import PersonBox, PersonModel
 from figureground.vision.people.following import PersonFollower
-from figureground.vision.people.sighting import numbered_boxes
+from figureground.vision.people.segmentation import numbered_boxes
 from figureground.vision.resample import enlarge, shrink
 from figureground.vision.shots import ShotDetector, Transition
 from figureground.workflows.frames.overlays import tinted
@@ -43,7 +43,7 @@ def people(
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Report:
-    """Write the chance of a person at each pixel, in gray, for a video, a folder or a photo.
+    """Write the probability of a person at each pixel, in gray, for a video, a folder or a photo.
 
     `overlay` writes the footage with people tinted instead. `boxes` names a .csv or .json file, or
     a folder, for a box around each person. `model` is what `PersonModel` takes. The other options,
@@ -59,20 +59,22 @@ def people(
 
     def segment(frame: Pixels) -> tuple[Floats, list[PersonBox]]:
         if excerpt.clip.is_still:
-            sighting = model.look_twice(frame)
-            chance = sighting.spread(sighting.chance, frame.shape)
-            numbers = sighting.spread(sighting.numbers(), frame.shape) if table else None
+            segmentation = model.look_twice(frame)
+            probability = segmentation.spread(segmentation.probability, frame.shape)
+            numbers = segmentation.spread(segmentation.numbers(), frame.shape) if table else None
         else:
             ratio = working_ratios(frame.shape[1], len(frame))[0]
             small = shrink(frame, ratio)
             if shots.update(small) is Transition.CUT:
                 follower.reset()
-            chance = enlarge(follower.update(frame, small), ratio, frame.shape)
+            probability = enlarge(follower.update(frame, small), ratio, frame.shape)
             numbers = follower.numbers().repeat(ratio, 0).repeat(ratio, 1) if table else None
         if numbers is None:
-            return chance, []
-        return chance, list(
-            numbered_boxes(numbers[: len(chance), : chance.shape[1]], chance).values()
+            return probability, []
+        return probability, list(
+            numbered_boxes(
+                numbers[: len(probability), : probability.shape[1]], probability
+            ).values()
         )
 
     with opencv_threads(1), ExitStack() as stack:
@@ -81,16 +83,16 @@ def people(
         def results() -> Generator[Frame]:
             with closing(run_ahead(excerpt.clip.timed(start, end), queue_depth(threads))) as frames:
                 for number, frame in enumerate(frames, 1):
-                    chance, found = segment(frame.pixels)
+                    probability, found = segment(frame.pixels)
                     if add:
                         for box, score in found:
                             add([number, round(float(frame.time), 6), *box, round(score, 3)])
                     if overlay:
                         yield frame._replace(
-                            pixels=tinted(frame.pixels, (chance > 0.5).view(np.uint8))
+                            pixels=tinted(frame.pixels, (probability > 0.5).view(np.uint8))
                         )
                     else:
-                        yield frame._replace(pixels=cv2.convertScaleAbs(chance, alpha=255))
+                        yield frame._replace(pixels=cv2.convertScaleAbs(probability, alpha=255))
 
         return write_frames(
             target,

@@ -42,18 +42,18 @@ class ChangeModel:
         self.settings, (self._session,) = FORMAT.load(Path(path or SHIPPED_MODEL), "cpu", threads)
 
     def compare(self, cues: Cues, windows: list[Window] | None = None) -> Pixels:
-        """The chances (2, H, W), in 0..255, of a figure in the frame and of a ghost in the plate.
+        """The probabilities (2, H, W), in 0..255, of a figure in the frame and of a ghost in the plate.
 
         They are zero outside `windows`; by default the whole frame is looked at.
         """
         height, width = cues.spread.shape
-        chances = np.zeros((2, height, width), np.uint8)
+        probabilities = np.zeros((2, height, width), np.uint8)
         for window in [Window.around(0, 0, width, height, STRIDE)] if windows is None else windows:
             found = self._session.run(None, {"input": describe(cues, window)[None]})[0][0]
-            inside = window.of(chances)
+            inside = window.of(probabilities)
             levels = cv2.convertScaleAbs(found.reshape(-1, window.width), alpha=255)
             inside[:] = levels.reshape(found.shape)[:, : inside.shape[1], : inside.shape[2]]
-        return chances
+        return probabilities
 
 
 def describe(cues: Cues, window: Window) -> Floats:

@@ -38,12 +38,12 @@ class Scene:
         cv2.add(self.planes[3], share, self.planes[3], cv2.dilate(figures.view(np.uint8), _MARGIN))
 
     def learn(
-        self, unlit: Pixels, misses: Pixels, motion: Floats, chances: Pixels, patience: float
+        self, unlit: Pixels, misses: Pixels, motion: Floats, probabilities: Pixels, patience: float
     ) -> None:
         """Learn a frame in the mean's light, given what the network made of it in 0..255."""
-        in_frame, in_plate = (cv2.dilate(plane, _MARGIN) for plane in chances)
+        in_frame, in_plate = (cv2.dilate(plane, _MARGIN) for plane in probabilities)
         rates = np.empty(misses.shape, np.float32)
-        found = chances[0].ravel(), in_frame.ravel(), in_plate.ravel()
+        found = probabilities[0].ravel(), in_frame.ravel(), in_plate.ravel()
         planes, haste = self.planes.reshape(4, -1), np.float32(1 / patience)
         _judge(misses.ravel(), motion.ravel(), *found, planes, haste, rates.ravel())
         _blend(unlit.ravel(), rates.ravel(), self.mean.ravel(), self.plate.ravel())
@@ -53,7 +53,7 @@ class Scene:
 def _judge(
     misses: Pixels,
     motion: Floats,
-    chance: Pixels,
+    probability: Pixels,
     in_frame: Pixels,
     in_plate: Pixels,
     planes: Floats,
@@ -70,7 +70,7 @@ def _judge(
         rates[i] = figure
     for i in range(len(rates)):
         # The less sure the network is of a figure, the sooner it is given up.
-        doubt = real(1) - real(chance[i]) * real(1 / 255)
+        doubt = real(1) - real(probability[i]) * real(1 / 255)
         longer = min(stay[i] + haste * (real(1) + real(100) * doubt * doubt), real(1.5))
         stay[i] = longer if doubt < real(0.5) else max(stay[i] - real(0.02), real(0))
     for i in range(len(rates)):

@@ -172,28 +172,30 @@ def _settle(
 
     for _ in range(_ROUNDS):
         spread = _spread(images, plate, votes * ~figures)
-        chances = np.stack(list(map_ahead(examine, range(len(views)), threads)))
-        figures = chances[:, 0] > 127
-        weigh_views(chances, votes, standing)
+        probabilities = np.stack(list(map_ahead(examine, range(len(views)), threads)))
+        figures = probabilities[:, 0] > 127
+        weigh_views(probabilities, votes, standing)
         plate, before = weighted_median(images, votes * standing), plate
         if np.count_nonzero(measure(plate, before)[0] > 15 + 3 * spread) < spread.size / 4000:
             break
-    return plate, figures | (standing < 0.02), chances[:, 1] > 127
+    return plate, figures | (standing < 0.02), probabilities[:, 1] > 127
 
 
 def _compare(
     image: Pixels, plate: Pixels, spread: Floats, figures: Mask, model: ChangeModel
 ) -> Pixels:
-    """The chances of a figure in the image and in the plate, with a margin."""
+    """The probabilities of a figure in the image and in the plate, with a margin."""
     still = np.zeros_like(spread)
     windows = find_windows(measure(image, plate)[0], spread, figures)
-    chances = model.compare(Cues(image, plate, spread, still), windows)
+    probabilities = model.compare(Cues(image, plate, spread, still), windows)
     # The network also calls a stale patch a ghost. Only a figure is one with the sides swapped.
-    haunted = [one for one in windows if one.of(chances[1]).max() > 100]
+    haunted = [one for one in windows if one.of(probabilities[1]).max() > 100]
     np.minimum(
-        chances[1], model.compare(Cues(plate, image, spread, still), haunted)[0], out=chances[1]
+        probabilities[1],
+        model.compare(Cues(plate, image, spread, still), haunted)[0],
+        out=probabilities[1],
     )
-    return np.stack([cv2.dilate(plane, _MARGIN) for plane in chances])
+    return np.stack([cv2.dilate(plane, _MARGIN) for plane in probabilities])
 
 
 def _spread(images: Pixels, plate: Pixels, votes: Floats) -> Floats:

@@ -33,8 +33,8 @@ def without_people(
     box = box_around(stayed, stayed.shape)
 
     def find(image: Pixels) -> Mask:
-        sighting = model.look(image, _VIEW_PIXELS, box)
-        return grow(sighting.spread(sighting.chance, image.shape) > POSSIBLE, 3)
+        segmentation = model.look(image, _VIEW_PIXELS, box)
+        return grow(segmentation.spread(segmentation.probability, image.shape) > POSSIBLE, 3)
 
     hidden = figures | np.stack(list(map_ahead(find, images, threads)))
     never = (votes * hidden).sum(0) > _NEARLY_ALWAYS * votes.sum(0)

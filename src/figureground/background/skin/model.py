@@ -63,13 +63,14 @@ class SkinModel:
         odds = start = start + np.log(2 * everywhere / (around + everywhere))
         for _ in range(_ROUNDS):
             patches = np.stack([_smooth(odds[one], 1 / 40) for one in bins])
-            chance = 1 / (1 + np.exp(-2 * patches))
+            probability = 1 / (1 + np.exp(-2 * patches))
             if scenery is not None:
-                chance *= ~outside
+                probability *= ~outside
             # A picture without skin must not promote its least unlikely colour.
-            presence = min(1, 500 * float((chance > 0.5).mean()))
+            presence = min(1, 500 * float((probability > 0.5).mean()))
             own = np.log(
-                (presence * histogram(bins, chance) + 1e-4) / (histogram(bins, 1 - chance) + 1e-4)
+                (presence * histogram(bins, probability) + 1e-4)
+                / (histogram(bins, 1 - probability) + 1e-4)
             )
             odds = start + np.clip(own, -4, 4) - 1
         return SkinModel(odds.astype(np.float32))

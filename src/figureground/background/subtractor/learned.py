@@ -94,17 +94,17 @@ class Subtractor:
         motion = gray - (gray if self._gray is None else self._gray)
         scene = self._scene
         windows = find_windows(misses, scene.spread, self._figures)
-        chances = self._model.compare(Cues(steady, lit, scene.spread, motion), windows)
+        probabilities = self._model.compare(Cues(steady, lit, scene.spread, motion), windows)
         if self._sitters:
-            self._sitters.mark(steady, chances)
-        scene.learn(self._light.remove(steady), misses, motion, chances, self._patience)
-        self._gray, self._figures, self._lit = gray, chances[0] > 127, lit
+            self._sitters.mark(steady, probabilities)
+        scene.learn(self._light.remove(steady), misses, motion, probabilities, self._patience)
+        self._gray, self._figures, self._lit = gray, probabilities[0] > 127, lit
         if windows and self._frames % _CHECK_EVERY == 0:
             doubted = unfounded(self._figures, steady, lit)
             scene.distrust(
                 doubted & ~self._sitters.place if self._sitters else doubted, 1 / _CHECKS
             )
-        self._shown = self._without_dissolve(chances[0], transition)
+        self._shown = self._without_dissolve(probabilities[0], transition)
         return at_full_size(self._steadier.to_frame(self._shown), frame.shape) > 127
 
     @property
@@ -126,13 +126,13 @@ class Subtractor:
         self._gray = None
         self._frames = 0
 
-    def _without_dissolve(self, chance: Pixels, transition: Transition) -> Pixels:
+    def _without_dissolve(self, probability: Pixels, transition: Transition) -> Pixels:
         """While the whole picture blends, a sudden spread of foreground is the next shot."""
         if transition is not Transition.BLEND:
-            return chance
+            return probability
         shown = self._shown > 127
-        has_spread = np.mean(chance > 127) > 2 * shown.mean() + _SPREAD
-        return chance * grow(shown, 2) if has_spread else chance
+        has_spread = np.mean(probability > 127) > 2 * shown.mean() + _SPREAD
+        return probability * grow(shown, 2) if has_spread else probability
 
     def _is_another_scene(self) -> bool:
         # A model that has hardly begun, perhaps on a black leader, is not worth waiting for.

@@ -27,10 +27,10 @@ class Sitters:
         self.place = grow(place > 0, _MARGIN)
         self._follower = PersonFollower(PersonModel())
 
-    def mark(self, frame: Pixels, chances: Pixels) -> None:
+    def mark(self, frame: Pixels, probabilities: Pixels) -> None:
         """Put the people who are in `place` into the figures of `ChangeModel.compare`'s result."""
         small = shrink(frame, 1 if self.place.size < _FOLLOWED_PIXELS else 2)
         person = cv2.resize(self._follower.update(frame, small), self.place.shape[::-1])
         sitting = parts_touching(person > 0.5, self.place)
-        chances[0][sitting] = 255
-        chances[1][sitting] = 0
+        probabilities[0][sitting] = 255
+        probabilities[1][sitting] = 0

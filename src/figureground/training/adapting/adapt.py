@@ -16,16 +16,16 @@ from figureground.batch.discovery import all_clips
 from figureground.files.targets import Target
 from figureground.matting.model import COVERAGE, SHIPPED_MODEL
 from figureground.media import Excerpt, open_clip
-from figureground.training.adapting.lessons import (
+from figureground.training.adapting.examples import (
     ALPHA,
     CUES,
     IMAGE,
     PERSON,
     WEIGHT,
-    Lesson,
+    Example,
     bursts,
+    collect_examples,
     practice,
-    take_lessons,
 )
 from figureground.training.adapting.student import square_side, teach
 from figureground.training.hosting import own_torch_state
@@ -91,32 +91,32 @@ def adapt(
     if steps < 1:
         raise UsageError(f"steps must be 1 or more, not {steps}.")
     teacher, people = load_model(model, "cpu", threads), PersonModel(threads=threads)
-    teacher.leans_on_people = True  # so that the lessons hold the cues that the student will get
-    lessons = []
+    teacher.leans_on_people = True  # so that the examples hold the cues that the student will get
+    examples = []
     with opencv_threads(1):
         for path, known in zip(paths, plates, strict=True):
             excerpt = Excerpt(open_clip(path, fps=fps), start, end)
             matter = matter_for(
                 excerpt, known, threads, keeps_faults=True, model=teacher, people=people
             )
-            lessons += take_lessons(
+            examples += collect_examples(
                 bursts(excerpt, max(5, _FRAMES // len(paths))), matter, teacher, people
             )
-        if sum((one[PERSON] > 0.5).mean() > 0.002 for one in lessons) < 2 * _HELD_OUT_EVERY:
+        if sum((one[PERSON] > 0.5).mean() > 0.002 for one in examples) < 2 * _HELD_OUT_EVERY:
             raise InputError(
                 f"{paths[0]}: shows a person in too few frames to learn from; add footage."
             )
-        held = lessons[_HELD_OUT_EVERY // 2 :: _HELD_OUT_EVERY]
-        del lessons[_HELD_OUT_EVERY // 2 :: _HELD_OUT_EVERY]
+        held = examples[_HELD_OUT_EVERY // 2 :: _HELD_OUT_EVERY]
+        del examples[_HELD_OUT_EVERY // 2 :: _HELD_OUT_EVERY]
 
         torch.manual_seed(seed)
         torch.set_num_threads(threads)
         network = load_network(Path(model or SHIPPED_MODEL))
-        is_bare = not any(lesson[COVERAGE].any() for lesson in lessons)
+        is_bare = not any(example[COVERAGE].any() for example in examples)
         original = network.coarse_for(is_bare=is_bare)
         student = CoarseNetwork() if afresh else copy.deepcopy(original)
         student.to(place, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        teach(student, lessons, steps, _FRESH_RATE if afresh else _RATE, seed, progress)
+        teach(student, examples, steps, _FRESH_RATE if afresh else _RATE, seed, progress)
         before, after = _compare([original, student.cpu().eval()], held, picture.path)
         original.load_state_dict(student.state_dict())
     if not after < before:
@@ -134,7 +134,7 @@ def adapt(
 
 
 @torch.no_grad()
-def _compare(networks: list[CoarseNetwork], held: list[Lesson], picture: Path) -> list[float]:
+def _compare(networks: list[CoarseNetwork], held: list[Example], picture: Path) -> list[float]:
     """Each network's error on people pasted into held-out frames, whose alpha is thus known."""
     rng, size = np.random.default_rng(0), square_side(held)
     errors = torch.zeros(len(networks))

@@ -6,13 +6,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from figureground.training.adapting.lessons import (
+from figureground.training.adapting.examples import (
     ALPHA,
     CUES,
     FRONT,
     IMAGE,
     WEIGHT,
-    Lesson,
+    Example,
     practice,
 )
 from figureground.training.matting.losses import slope_error
@@ -32,14 +32,14 @@ def _discriminator() -> nn.Module:
     return nn.Sequential(*layers, nn.Conv2d(64, 1, 3, padding=1))
 
 
-def square_side(lessons: list[Lesson]) -> int:
-    """The side of the squares that are cut from these lessons."""
-    return min(128, *(min(lesson.shape[1:]) for lesson in lessons))
+def square_side(examples: list[Example]) -> int:
+    """The side of the squares that are cut from these examples."""
+    return min(128, *(min(example.shape[1:]) for example in examples))
 
 
 def teach(
     student: CoarseNetwork,
-    lessons: list[Lesson],
+    examples: list[Example],
     steps: int,
     rate: float,
     seed: int,
@@ -48,14 +48,14 @@ def teach(
     """Train `student` in place, with a least-squares patch discriminator as in the paper."""
     rng, size, place = (
         np.random.default_rng(seed),
-        square_side(lessons),
+        square_side(examples),
         next(student.parameters()).device,
     )
     critic = _discriminator().to(place, memory_format=torch.channels_last)  # type: ignore[call-overload]
     learning = torch.optim.Adam(student.parameters(), rate, fused=True)
     judging = torch.optim.Adam(critic.parameters(), 2e-4, (0.5, 0.999), fused=True)
     for step in range(steps):
-        squares = [practice(lessons, size, rng, pasted=index % 2 == 1) for index in range(_BATCH)]
+        squares = [practice(examples, size, rng, pasted=index % 2 == 1) for index in range(_BATCH)]
         batch = torch.from_numpy(np.stack(squares)).to(place, memory_format=torch.channels_last)
         real = batch[::2]
         with torch.autocast(place.type, torch.bfloat16, enabled=has_bfloat16(place)):

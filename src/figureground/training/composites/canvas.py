@@ -40,7 +40,7 @@ class Canvas:
         self.library, self.size, self.zoom, self.rng = library, size, zoom, rng
         self.shape = (size, size)
 
-    def chance(self, probability: float) -> bool:
+    def sometimes(self, probability: float) -> bool:
         return self.rng.random() < probability
 
     def log_uniform(self, low: float, high: float) -> float:
@@ -82,7 +82,7 @@ class Canvas:
         """A random part of a random background."""
         pyramid = load_background(self.pick(self.library.backgrounds))
         point = self.rng.uniform(0.15, 0.85, 2) * pyramid[0].shape[1::-1]
-        degrees = self.rng.uniform(0, 360) if self.chance(0.15) else self.rng.normal(0, 3)
+        degrees = self.rng.uniform(0, 360) if self.sometimes(0.15) else self.rng.normal(0, 3)
         return self.place(pyramid, scale, point, degrees, cv2.BORDER_REFLECT)
 
     def paint(self) -> Floats:

@@ -29,7 +29,7 @@ def add_hair(canvas: Canvas, subject: Layer) -> Layer:
     softness, sheen = rng.uniform(0.3, 0.6 + 0.15 * canvas.zoom), canvas.log_uniform(0.05, 0.4)
     for group, opacity in enumerate([255, 180, 110]):
         mask = np.zeros((_OVERSAMPLING * canvas.size,) * 2, np.uint8)
-        thickness = 2 if canvas.zoom > 2 and canvas.chance(0.3) else 1
+        thickness = 2 if canvas.zoom > 2 and canvas.sometimes(0.3) else 1
         lines = list(strands[group::3])
         cv2.polylines(mask, lines, False, opacity, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
         alpha = cv2.resize(mask, canvas.shape, interpolation=cv2.INTER_AREA) * np.float32(1 / 255)

@@ -13,37 +13,37 @@ def make_subject(
     canvas: Canvas, scene: Floats, *, props: bool = True, hairiness: float = 1
 ) -> tuple[Layer, Floats]:
     """Everything that stands in front of `scene`, and the alpha of the people among it."""
-    is_person = not props or canvas.chance(0.88)
+    is_person = not props or canvas.sometimes(0.88)
     layer = dress(canvas, _person(canvas) if is_person else make_prop(canvas), scene)
     people = layer.alpha * np.float32(is_person)
-    if canvas.chance(hairiness * (0.35 if canvas.zoom == 1 else 0.5)):
+    if canvas.sometimes(hairiness * (0.35 if canvas.zoom == 1 else 0.5)):
         layer = add_hair(canvas, layer)
     for make, probability in (_person, 0.15), (make_prop, 0.2 * props):
-        if canvas.chance(probability):
+        if canvas.sometimes(probability):
             other = dress(canvas, make(canvas), scene)
-            layer = other.over(layer) if canvas.chance(0.5) else layer.over(other)
+            layer = other.over(layer) if canvas.sometimes(0.5) else layer.over(other)
             people = np.maximum(people, other.alpha) if make is _person else people
-    if canvas.chance(0.18):
+    if canvas.sometimes(0.18):
         layer = smear(canvas, layer)
-    elif canvas.chance(0.2):
+    elif canvas.sometimes(0.2):
         sigma = canvas.log_uniform(0.4, 0.5 + 0.4 * canvas.zoom)
         layer = Layer(blur(layer.light, sigma), blur(layer.alpha, sigma))
     return layer, people
 
 
 def _person(canvas: Canvas) -> Layer:
-    pyramid, outline = load_cutout(canvas.pick(canvas.library.cutouts), canvas.chance(0.65))
+    pyramid, outline = load_cutout(canvas.pick(canvas.library.cutouts), canvas.sometimes(0.65))
     height, width = pyramid[0].shape[:2]
-    if height > 1.5 * width and canvas.chance(0.55 if canvas.zoom > 1 else 0.3):
+    if height > 1.5 * width and canvas.sometimes(0.55 if canvas.zoom > 1 else 0.3):
         # Portraits have the hair that the networks most need to see, so draw again.
         return _person(canvas)
-    tall = canvas.log_uniform(130, 480) if canvas.chance(0.8) else canvas.log_uniform(30, 130)
+    tall = canvas.log_uniform(130, 480) if canvas.sometimes(0.8) else canvas.log_uniform(30, 130)
     scale = min(tall * canvas.zoom / height, canvas.rng.uniform(1.2, 2))
     point = outline[canvas.rng.integers(len(outline))]
-    if canvas.zoom == 1 and canvas.chance(0.4):
+    if canvas.zoom == 1 and canvas.sometimes(0.4):
         feet, middle = outline[-1], np.array([width // 2, canvas.rng.integers(height)])
-        point = feet if height > 1.5 * width and canvas.chance(0.7) else middle
-    degrees = canvas.rng.uniform(0, 360) if canvas.chance(0.12) else canvas.rng.normal(0, 5)
+        point = feet if height > 1.5 * width and canvas.sometimes(0.7) else middle
+    degrees = canvas.rng.uniform(0, 360) if canvas.sometimes(0.12) else canvas.rng.normal(0, 5)
     rgba = canvas.place(pyramid, scale, point, degrees, cv2.BORDER_CONSTANT)
     return Layer.of(rgba)
 
@@ -80,18 +80,18 @@ def dress(canvas: Canvas, layer: Layer, scene: Floats) -> Layer:
     if weight < 1:
         return layer
     colour = np.minimum(layer.light / rgb(np.maximum(alpha, 1e-3)), 1)
-    if canvas.chance(0.12):
+    if canvas.sometimes(0.12):
         colour = cv2.transform(colour, np.eye(3, dtype=np.float32)[rng.permutation(3)])
     colour = recolour(colour, rng.uniform(0.55, 1.2) * rng.normal(1, 0.05, 3), rng.normal(0, 0.02))
-    if canvas.chance(0.45):
+    if canvas.sometimes(0.45):
         hidden = np.divide(cv2.sumElems(scene * rgb(alpha))[:3], weight)
         cloth = hidden + rng.normal(0, 0.02, 3) + rng.normal(0, 0.04)
-        cloth = cloth if canvas.chance(0.5 if canvas.zoom == 1 else 0.25) else canvas.paint()
+        cloth = cloth if canvas.sometimes(0.5 if canvas.zoom == 1 else 0.25) else canvas.paint()
         region = np.clip(canvas.field(3) * 8 + rng.uniform(0, 10), 0, 1)
         gray = cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY)
         folds = gray - float((gray * alpha * region).sum() / ((alpha * region).sum() + 1e-3))
         colour = mix(colour, recolour(rgb(folds), canvas.log_uniform(0.1, 0.8), cloth), region)
-    if canvas.chance(0.3):
+    if canvas.sometimes(0.3):
         colour = colour * rgb(1 + 0.15 * canvas.field(4))
     return Layer(np.clip(colour, 0, 1) * rgb(alpha), alpha)
 

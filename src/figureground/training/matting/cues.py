@@ -54,7 +54,7 @@ def _segment(canvas: Canvas, people: Floats, needed: bool) -> list[Floats]:
     level = blur(people, softness) - 0.5
     logit = canvas.log_uniform(4, 16) * (level + (0.25 - level**2) * wander * rng.uniform(0.2, 1.1))
     for sign in 1, -1:
-        if canvas.chance(0.25):
+        if canvas.sometimes(0.25):
             slip = np.clip(2 * canvas.field(canvas.pick([4, 7, 11])) - 2.5, 0, 1)
             # Without a plate, a sure mistake cannot be told from the truth.
             logit += slip * (sign * rng.uniform(0, 3.5) - logit) if needed else slip * sign * 9
@@ -64,7 +64,7 @@ def _segment(canvas: Canvas, people: Floats, needed: bool) -> list[Floats]:
 def _outline_closely(canvas: Canvas, alpha: Floats) -> Floats:
     """The person network's view when it runs all along: soft hair and all, to half a pixel."""
     astray = canvas.field(canvas.pick([5, 8, 14, 24]), 2) * canvas.log_uniform(0.08, 0.55)
-    if canvas.chance(0.15):
+    if canvas.sometimes(0.15):
         # Flow has lost a part that moves.
         lagging = np.clip(canvas.field(4), 0, 1)[..., None]
         astray += lagging * canvas.rng.normal(0, 1.5, 2).astype(np.float32)
@@ -73,7 +73,7 @@ def _outline_closely(canvas: Canvas, alpha: Floats) -> Floats:
     wander = 0.6 * canvas.field(canvas.pick([14, 24, 36])) + 0.5 * canvas.field(5)
     logit = np.log(seen / (1 - seen)) * canvas.rng.uniform(0.9, 1.6)
     logit += wander * canvas.rng.uniform(0.1, 0.7) + canvas.rng.normal(0, 0.15)
-    if canvas.chance(0.3):
+    if canvas.sometimes(0.3):
         doubt = np.clip(2 * canvas.field(canvas.pick([4, 7, 11])) - 2, 0, 1)
         logit *= 1 - doubt * canvas.rng.uniform(0.5, 1)
     return (1 / (1 + np.exp(-logit))).astype(np.float32)
@@ -81,10 +81,10 @@ def _outline_closely(canvas: Canvas, alpha: Floats) -> Floats:
 
 def _motion(canvas: Canvas, subject: Layer, behind: Floats) -> list[Floats]:
     """The two frames before this one, less this one, in gray; zeros for a photo."""
-    if canvas.chance(0.4):
+    if canvas.sometimes(0.4):
         return [np.zeros_like(behind)] * 2
     pace, noise = canvas.log_uniform(0.1, 8), canvas.log_uniform(0.0005, 0.012)
-    shake = canvas.log_uniform(0.1, 3) if canvas.chance(0.3) else 0
+    shake = canvas.log_uniform(0.1, 3) if canvas.sometimes(0.3) else 0
     now, changes = subject.light + behind * (1 - subject.alpha), []
     for _ in range(2):
         subject = displace(canvas, subject, pace)

@@ -34,8 +34,8 @@ class Composite(NamedTuple):
 def make_composite(canvas: Canvas, *, is_bare: bool = False) -> Composite:
     """One random training example; a bare one has no plate at all."""
     scene = make_room(canvas)
-    needs_people = is_bare or canvas.chance(0.33 if canvas.zoom == 1 else 0.25)
-    if needs_people and canvas.chance(0.3):
+    needs_people = is_bare or canvas.sometimes(0.33 if canvas.zoom == 1 else 0.25)
+    if needs_people and canvas.sometimes(0.3):
         # Without these, anything that was pasted would be the subject.
         thing = make_prop(canvas)
         scene = thing.on(scene)
@@ -43,24 +43,24 @@ def make_composite(canvas: Canvas, *, is_bare: bool = False) -> Composite:
     hairiness = 0.3 if is_bare else 1
     subject, people = make_subject(canvas, scene, props=not needs_people, hairiness=hairiness)
     behind = np.clip(reflect(canvas, shade(canvas, scene, subject.alpha), subject), 0, 1)
-    if canvas.zoom == 1 and canvas.chance(0.06):
+    if canvas.zoom == 1 and canvas.sometimes(0.06):
         # Only the shadow is in view.
         subject, people = Layer(0 * subject.light, 0 * subject.alpha), 0 * people
     if is_bare:
         return _bare_composite(canvas, subject, behind, people)
     plate = relight(canvas, misalign(canvas, scene))
-    if canvas.chance(0.25):
+    if canvas.sometimes(0.25):
         sigma = canvas.log_uniform(0.35, 0.6 + 0.4 * canvas.zoom)
-        refocused = canvas.chance(0.4)
+        refocused = canvas.sometimes(0.4)
         behind, plate = (blur(behind, sigma), plate) if refocused else (behind, blur(plate, sigma))
     covered = np.ones(canvas.shape, np.float32)
     if needs_people:
-        covered = _around_a_stay(canvas, subject) * np.float32(canvas.chance(0.45))
-    elif canvas.chance(0.2 if canvas.zoom == 1 else 0.07):
-        depth = canvas.log_uniform(2, 20) if canvas.chance(0.8) else canvas.log_uniform(20, 70)
+        covered = _around_a_stay(canvas, subject) * np.float32(canvas.sometimes(0.45))
+    elif canvas.sometimes(0.2 if canvas.zoom == 1 else 0.07):
+        depth = canvas.log_uniform(2, 20) if canvas.sometimes(0.8) else canvas.log_uniform(20, 70)
         covered = (canvas.half_plane(depth * canvas.zoom) > 0).astype(np.float32)
     light = subject.light
-    if canvas.chance(0.06):
+    if canvas.sometimes(0.06):
         light, behind, plate = (
             rgb(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)) for image in (light, behind, plate)
         )
@@ -71,7 +71,7 @@ def make_composite(canvas: Canvas, *, is_bare: bool = False) -> Composite:
 
 
 def _bare_composite(canvas: Canvas, subject: Layer, behind: Floats, people: Floats) -> Composite:
-    if canvas.chance(0.25):
+    if canvas.sometimes(0.25):
         # A lens that is focused on the subject.
         behind = blur(behind, canvas.log_uniform(0.4, 1.5) * canvas.zoom)
     frame = shoot(canvas, subject.on(behind), canvas.log_uniform(0.3, 4))

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from figureground.matting.tiles import DIFFERENCE_GAIN, FEATURES, HALO
-from figureground.training.layers import Residual, Rise, convolution, head
+from figureground.training.layers import DecoderBlock, Residual, convolution, head
 
 
 class ContextSwitch(nn.Module):
@@ -46,7 +46,7 @@ class CoarseNetwork(nn.Module):
                 nn.Sequential(convolution(64, 96, stride=2), Residual(96), Residual(96)),
             ]
         )
-        self.up = nn.ModuleList([Rise(96, 64), Rise(64, 32), Rise(32, 16)])
+        self.up = nn.ModuleList([DecoderBlock(96, 64), DecoderBlock(64, 32), DecoderBlock(32, 16)])
         self.alpha_head = head(16, 4, 3)
         self.colour_head = head(16, 24, 1)
 

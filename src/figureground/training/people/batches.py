@@ -13,7 +13,7 @@ from figureground.training.composites.canvas import grid
 from figureground.training.labelling.labels import UNSURE
 from figureground.training.people.examples import Example, make_example
 from figureground.vision.people.model import STRIDE
-from figureground.vision.people.sighting import CELL, PARTS
+from figureground.vision.people.segmentation import CELL, PARTS
 
 _SIZES = (256, 224, 320, 256, 384, 288, 320)
 _SHAPES = [(1, 1), (3 / 4, 1), (1, 1), (5 / 8, 1), (1, 5 / 8)]  # shares of the height and width

@@ -21,7 +21,7 @@ from figureground.training.composites.scenes import make_room, shade, shoot
 from figureground.training.composites.subjects import dress, make_prop, smear
 from figureground.training.labelling.labels import UNSURE
 from figureground.training.people.photos import Part, Photo, load_photo
-from figureground.vision.people.sighting import OTHER_SIDE
+from figureground.vision.people.segmentation import OTHER_SIDE
 
 
 @dataclass
@@ -66,7 +66,7 @@ def make_example(canvas: Canvas) -> Example:
     if not canvas.library.photos:
         kinds = {_composite: 0.9, _nobody: 0.1}
     example = list(kinds)[canvas.rng.choice(len(kinds), p=list(kinds.values()))](canvas)
-    if canvas.chance(0.04):
+    if canvas.sometimes(0.04):
         # Black bars, or a desk.
         hidden = np.clip(-canvas.half_plane(canvas.size * canvas.rng.uniform(0.1, 0.35)), 0, 1)
         light = make_room(canvas) * canvas.pick([0, 1])
@@ -91,7 +91,7 @@ def _photo(canvas: Canvas) -> Example:
     inside = cv2.warpAffine(np.ones(is_person.shape, np.float32), warp, canvas.shape)
     scene = placed.light
     if inside.min() < 1:
-        around = make_room(canvas) if canvas.chance(0.7) else np.zeros_like(scene)
+        around = make_room(canvas) if canvas.sometimes(0.7) else np.zeros_like(scene)
         scene = Layer(scene, inside).on(around)
     is_mirrored = np.linalg.det(warp[:, :2]) < 0
     parts = [
@@ -111,14 +111,16 @@ def _framing(canvas: Canvas, photo: Photo) -> Floats:
     rng, size = canvas.rng, np.array(photo.people.shape[::-1])
     filling = canvas.size / size.min()
     zoom = canvas.pick([canvas.log_uniform(0.8, 1.3)] * 2 + [canvas.log_uniform(1.1, 2.2)])
-    scale = filling * (canvas.log_uniform(0.35, 0.8) if canvas.chance(0.1) else zoom)
+    scale = filling * (canvas.log_uniform(0.35, 0.8) if canvas.sometimes(0.1) else zoom)
     people = np.argwhere((photo.people[::4, ::4] != 0) & (photo.people[::4, ::4] != UNSURE))
     centre = 4.0 * people[rng.integers(len(people)), ::-1] if len(people) else size * rng.random(2)
-    if photo.parts and canvas.chance(0.5):
+    if photo.parts and canvas.sometimes(0.5):
         centre = (centre + canvas.pick(photo.parts).point) / 2
     half = np.minimum(canvas.size / scale, size) / 2
     centre = np.clip(centre + rng.normal(0, 0.3, 2) * half, half, size - half)
-    degrees = rng.uniform(-180, 180) if canvas.chance(0.04) else rng.normal(0, 7) * rng.integers(2)
+    degrees = (
+        rng.uniform(-180, 180) if canvas.sometimes(0.04) else rng.normal(0, 7) * rng.integers(2)
+    )
     warp = cv2.getRotationMatrix2D((0, 0), degrees, scale)
     warp[:, 0] *= canvas.pick([-1, 1]) * rng.uniform(0.9, 1.12)
     warp[:, 2] = canvas.size / 2 - warp[:, :2] @ centre
@@ -132,14 +134,14 @@ def _transplant(canvas: Canvas) -> Example:
     if not areas.any():
         return donor
     number = int(areas.argmax()) + 1
-    example = _photo(canvas) if canvas.chance(0.25) else _nobody(canvas)
+    example = _photo(canvas) if canvas.sometimes(0.25) else _nobody(canvas)
     alpha = blur((donor.people == number).astype(np.float32), 0.7) * donor.alpha
     layer = Layer(donor.scene * rgb(alpha), alpha)
     # Without these, anything that was pasted would be a person.
-    thing = _backrest(canvas, alpha) if canvas.chance(0.5) else make_prop(canvas)
+    thing = _backrest(canvas, alpha) if canvas.sometimes(0.5) else make_prop(canvas)
     example.cover(thing, is_person=False)
     new_number = example.cover(
-        smear(canvas, layer, 9) if canvas.chance(0.4) else layer, is_person=True
+        smear(canvas, layer, 9) if canvas.sometimes(0.4) else layer, is_person=True
     )
     if number in donor.posed:
         first = len(OTHER_SIDE) * donor.posed.index(number)
@@ -151,13 +153,15 @@ def _transplant(canvas: Canvas) -> Example:
 
 def _composite(canvas: Canvas) -> Example:
     """Cut-outs, whose soft outlines are known better than any photo's."""
-    example = _photo(canvas) if canvas.library.photos and canvas.chance(0.25) else _nobody(canvas)
-    tall = canvas.log_uniform(160, 520) if canvas.chance(0.8) else canvas.log_uniform(35, 160)
+    example = (
+        _photo(canvas) if canvas.library.photos and canvas.sometimes(0.25) else _nobody(canvas)
+    )
+    tall = canvas.log_uniform(160, 520) if canvas.sometimes(0.8) else canvas.log_uniform(35, 160)
     for _ in range(canvas.pick([1, 1, 1, 2, 3 if tall < 200 else 2])):
-        if canvas.chance(0.4):
+        if canvas.sometimes(0.4):
             example.cover(make_prop(canvas), is_person=False)
         person = _cutout(canvas, tall * canvas.rng.uniform(0.7, 1.3), example.scene)
-        if canvas.chance(0.3):
+        if canvas.sometimes(0.3):
             example.cover(_backrest(canvas, person.alpha), is_person=False)
         example.scene = shade(canvas, example.scene, person.alpha)
         example.cover(person, is_person=True)
@@ -166,20 +170,22 @@ def _composite(canvas: Canvas) -> Example:
 
 def _cutout(canvas: Canvas, tall: float, scene: Floats) -> Layer:
     # Of two, the wider: portraits are few, and have most of the hair.
-    pair = [load_cutout(canvas.pick(canvas.library.cutouts), canvas.chance(0.5)) for _ in range(2)]
+    pair = [
+        load_cutout(canvas.pick(canvas.library.cutouts), canvas.sometimes(0.5)) for _ in range(2)
+    ]
     pyramid = min(pair, key=lambda one: len(one.pyramid[0]) / one.pyramid[0].shape[1]).pyramid
     height, width = pyramid[0].shape[:2]
     is_portrait = height < 1.4 * width
     point = np.array([width / 2, height / 2])
-    if not is_portrait and canvas.chance(0.3):
+    if not is_portrait and canvas.sometimes(0.3):
         # From the waist up, as a speaker is filmed.
         tall, point = 1.6 * tall, np.array([width / 2, height / 5])
-    degrees = canvas.rng.uniform(-90, 90) if canvas.chance(0.06) else canvas.rng.normal(0, 5)
+    degrees = canvas.rng.uniform(-90, 90) if canvas.sometimes(0.06) else canvas.rng.normal(0, 5)
     scale = tall / height * (0.8 if is_portrait else 1)
     layer = Layer.of(canvas.place(pyramid, scale, point, degrees, cv2.BORDER_CONSTANT))
-    layer = dress(canvas, layer, scene) if canvas.chance(0.4) else layer
-    layer = add_hair(canvas, layer) if canvas.chance(0.1) else layer
-    return smear(canvas, layer, 8) if canvas.chance(0.15) else layer
+    layer = dress(canvas, layer, scene) if canvas.sometimes(0.4) else layer
+    layer = add_hair(canvas, layer) if canvas.sometimes(0.1) else layer
+    return smear(canvas, layer, 8) if canvas.sometimes(0.15) else layer
 
 
 def _backrest(canvas: Canvas, person: Floats) -> Layer:
@@ -207,18 +213,18 @@ def _backrest(canvas: Canvas, person: Floats) -> Layer:
 def _film(canvas: Canvas, example: Example) -> None:
     """What video does to a picture: poor light, blur, noise and compression."""
     rng, scene = canvas.rng, example.scene
-    if canvas.chance(0.12):
+    if canvas.sometimes(0.12):
         # Limbs and hair that move fast.
         scene, example.alpha = smear(canvas, Layer(scene, example.alpha), 8)
-    if canvas.chance(0.6):
+    if canvas.sometimes(0.6):
         gain = canvas.log_uniform(0.55, 1.4) * rng.normal(1, 0.06, 3)
         scene = recolour(scene, gain, rng.normal(0, 0.05))
-    if canvas.chance(0.06):
+    if canvas.sometimes(0.06):
         # Exposed for the shade, so that skin burns out.
         scene = recolour(scene, canvas.log_uniform(1.4, 2.8), -rng.uniform(0, 0.4))
-    if canvas.chance(0.25):
+    if canvas.sometimes(0.25):
         scene = blur(scene, canvas.log_uniform(0.4, 1.5))
-    if canvas.chance(0.15):
+    if canvas.sometimes(0.15):
         gray = rgb(cv2.cvtColor(scene, cv2.COLOR_RGB2GRAY))
         scene = mix(scene, gray, np.full_like(grid(canvas.size)[0], min(1, rng.uniform(0.3, 1.4))))
     example.scene = shoot(canvas, scene, canvas.log_uniform(0.3, 5)) * np.float32(1 / 255)

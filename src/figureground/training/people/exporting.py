@@ -15,7 +15,7 @@ from figureground.training.people.network import PersonNetwork
 from figureground.vision.people.model import FORMAT, STRIDE
 
 
-class _Chances(nn.Module):
+class _Probabilities(nn.Module):
     def __init__(self, network: PersonNetwork) -> None:
         super().__init__()
         self.network = network
@@ -27,7 +27,7 @@ class _Chances(nn.Module):
 
 def export_people(network: PersonNetwork, path: Path, settings: Mapping[str, object]) -> None:
     example = torch.rand(1, 3, 5 * STRIDE, 7 * STRIDE)
-    graph = export_graph(_Chances(network), example, [2, 3], compact=True)
+    graph = export_graph(_Probabilities(network), example, [2, 3], compact=True)
     FORMAT.save(path, [_quantised(graph)], settings)
 
 

@@ -8,7 +8,7 @@ from figureground.training.labelling.labels import UNSURE
 from figureground.training.layers import soft_overlap
 from figureground.training.people.batches import Batch
 from figureground.training.people.network import Answer
-from figureground.vision.people.sighting import SAME_PERSON
+from figureground.vision.people.segmentation import SAME_PERSON
 
 _FORGIVENESS = 0.3  # q of the generalised cross-entropy (Zhang and Sabuncu, 2018)
 _OUTLINES, _EXACT_EDGES = 5.0, 3.0  # extra weights
@@ -24,9 +24,9 @@ def total_loss(answer: Answer, batch: Batch) -> Tensor:
 
 
 def _person_loss(logits: Tensor, batch: Batch) -> Tensor:
-    chance = logits.sigmoid()
+    probability = logits.sigmoid()
     # Some labels are wrong, so one that the network firmly disputes counts for little.
-    agreement = 1 - (chance.detach() - batch.alphas).abs()
+    agreement = 1 - (probability.detach() - batch.alphas).abs()
     weights = batch.known * torch.where(batch.is_exact, 1, agreement**_FORGIVENESS)
     # Outlines, thin limbs and gaps differ from their surroundings (Wei et al., 2020).
     around = functional.avg_pool2d(batch.alphas, 8)
@@ -34,8 +34,8 @@ def _person_loss(logits: Tensor, batch: Batch) -> Tensor:
     around = functional.interpolate(around, scale_factor=8.0, mode="bilinear")
     weights = weights * (1 + _OUTLINES * (around - batch.alphas).abs())
     entropy = functional.binary_cross_entropy_with_logits(logits, batch.alphas, weights)
-    overlap = soft_overlap(batch.known * chance, batch.known * batch.alphas, 200)
-    edges = (batch.is_exact * batch.known * (chance - batch.alphas).abs()).mean()
+    overlap = soft_overlap(batch.known * probability, batch.known * batch.alphas, 200)
+    edges = (batch.is_exact * batch.known * (probability - batch.alphas).abs()).mean()
     return entropy + 0.3 * (1 - overlap).mean() + _EXACT_EDGES * edges
 
 

@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from figureground.training.layers import Residual, convolution, head
 from figureground.training.people.encoder import TAPS, Encoder
-from figureground.vision.people.sighting import PARTS
+from figureground.vision.people.segmentation import PARTS
 
 _EMBEDDING_WIDTH = 8
 _CONTRASTS = 8
@@ -81,7 +81,7 @@ class PersonNetwork(nn.Module):
 def _contrasts(image: Tensor, rough: Tensor) -> Tensor:
     """At half size, how each pixel's colour lies between the person's and the background's nearby.
 
-    `rough` is the chance of a person at an eighth. Given this, the decoder need not learn from
+    `rough` is the probability of a person at an eighth. Given this, the decoder need not learn from
     scratch that an outline follows a change of colour.
     """
     half = functional.avg_pool2d(image, 2)

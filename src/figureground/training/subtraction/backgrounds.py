@@ -32,19 +32,19 @@ class Background(NamedTuple):
 def make_background(canvas: Canvas) -> Background:
     """A random scene, still or restless."""
     rng, scene = canvas.rng, make_room(canvas)
-    if canvas.chance(0.2):
+    if canvas.sometimes(0.2):
         scene = np.clip(scene * canvas.pick([rng.uniform(0.25, 0.7), rng.uniform(1.2, 2)]), 0, 1)
-    if canvas.chance(0.5):
+    if canvas.sometimes(0.5):
         return Background(scene, scene, scene, np.zeros(canvas.shape, np.float32))
     moment = canvas.pick([_water, _water, _leaves, _leaves, _spray, _shake])(canvas, scene)
     now, *others = (moment() for _ in range(5))
     mean = (others[0] + others[1] + others[2] + others[3]) / 4
     strays = [cv2.cvtColor(np.abs(one - mean), cv2.COLOR_RGB2GRAY) for one in others]
     spread = blur(np.sum(strays, 0) * np.float32(0.33), 1.2)
-    if canvas.chance(0.25):
+    if canvas.sometimes(0.25):
         # A young model holds one moment, and has hardly seen the scene move.
         mean, spread = others[0], spread * rng.uniform(0, 0.8)
-    elif canvas.chance(0.6):
+    elif canvas.sometimes(0.6):
         mean = mix(mean, blur(mean, 2), np.minimum(spread * rng.uniform(5, 25), 1))
     pace = np.float32(canvas.log_uniform(0.1, 1))
     return Background(
@@ -55,7 +55,7 @@ def make_background(canvas: Canvas) -> Background:
 def change_sun(canvas: Canvas, scene: Floats) -> Floats:
     """The scene with sunlit and shaded parts, whose borders are straight, soft or dappled."""
     rng = canvas.rng
-    if canvas.chance(0.4):
+    if canvas.sometimes(0.4):
         side = np.minimum(*(canvas.half_plane(canvas.size * rng.uniform(0, 0.7)) for _ in "ab"))
         lit = np.clip(side / canvas.log_uniform(1, 20), 0, 1)
     else:
@@ -74,7 +74,7 @@ def make_clouds(canvas: Canvas) -> Floats:
 
 
 def _region(canvas: Canvas) -> Floats:
-    if canvas.chance(0.5):
+    if canvas.sometimes(0.5):
         return np.clip(canvas.half_plane(canvas.size * canvas.rng.uniform(-0.4, 0.7)) / 3, 0, 1)
     return np.clip(canvas.field(canvas.pick([3, 6])) * 3 + canvas.rng.uniform(-2, 3), 0, 1)
 
@@ -104,7 +104,7 @@ def _water(canvas: Canvas, scene: Floats) -> Moment:
 def _leaves(canvas: Canvas, scene: Floats) -> Moment:
     region, cells = _region(canvas), canvas.pick([3, 6, 12, 24])
     reach, size = region * canvas.log_uniform(0.5, 6), canvas.log_uniform(1.5, 7)
-    if canvas.chance(0.6):
+    if canvas.sometimes(0.6):
         leaves = _ripples(canvas, size, size) + 0.7 * _ripples(canvas, 4 * size, 4 * size)
         green = (
             np.array([0.6, 1, 0.4]) * canvas.rng.normal(1, 0.2, 3) * canvas.log_uniform(0.08, 0.6)

@@ -13,9 +13,9 @@ def make_figure(canvas: Canvas, scene: Floats) -> Layer:
     """One figure, or a few small ones of a kind."""
     kind = canvas.pick([_near_person] * 3 + [_walkers] * 4 + [_vehicles] * 3 + [make_prop] * 2)
     layer = dress(canvas, kind(canvas), scene)
-    if canvas.chance(0.15):
+    if canvas.sometimes(0.15):
         layer = Layer(recolour(layer.light, canvas.rng.uniform(0.1, 0.5)), layer.alpha)
-    if canvas.chance(0.15):
+    if canvas.sometimes(0.15):
         return smear(canvas, layer)
     return layer
 
@@ -26,7 +26,7 @@ def cast_shadow(canvas: Canvas, alpha: Floats) -> Floats:
     if not len(rows):
         return np.zeros_like(alpha)
     feet, tall = rows[-1], rows[-1] - rows[0] + 1
-    if canvas.chance(0.5):
+    if canvas.sometimes(0.5):
         lean, squash = rng.normal(0, 1), canvas.pick([-1, 1]) * canvas.log_uniform(0.1, 0.8)
         warp = np.array([[1, lean, -lean * feet], [0, squash, (1 - squash) * feet]])
     else:
@@ -44,13 +44,13 @@ def _person(canvas: Canvas, tall: float, whole: bool) -> Layer:
         if not whole or height > 1.4 * width:
             break
     point = outline[canvas.rng.integers(len(outline))]
-    degrees = canvas.rng.uniform(0, 360) if canvas.chance(0.1) else canvas.rng.normal(0, 7)
+    degrees = canvas.rng.uniform(0, 360) if canvas.sometimes(0.1) else canvas.rng.normal(0, 7)
     rgba = canvas.place(pyramid, tall / height, point, degrees, cv2.BORDER_CONSTANT)
     return Layer.of(rgba)
 
 
 def _near_person(canvas: Canvas) -> Layer:
-    return _person(canvas, canvas.log_uniform(70, 340), whole=canvas.chance(0.5))
+    return _person(canvas, canvas.log_uniform(70, 340), whole=canvas.sometimes(0.5))
 
 
 def _walkers(canvas: Canvas) -> Layer:

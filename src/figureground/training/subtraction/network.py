@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 from torch.nn import functional
 
-from figureground.training.layers import Residual, Rise, convolution, head
+from figureground.training.layers import DecoderBlock, Residual, convolution, head
 
 
 class SmallUNet(nn.Module):
@@ -21,7 +21,12 @@ class SmallUNet(nn.Module):
             ]
         )
         self.up = nn.ModuleList(
-            [Rise(64, 64), Rise(64, 48), Rise(48, 32, 16), Rise(16, 16, size=1)]
+            [
+                DecoderBlock(64, 64),
+                DecoderBlock(64, 48),
+                DecoderBlock(48, 32, 16),
+                DecoderBlock(16, 16, size=1),
+            ]
         )
         self.head = head(16, 4 * outputs, 1)
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from figureground._core.types import Floats, Mask, Pixels
 from figureground.vision.people.framing import box_around, whole
 from figureground.vision.people.model import POSSIBLE, PersonModel
-from figureground.vision.people.sighting import Sighting
+from figureground.vision.people.segmentation import Segmentation
 from figureground.vision.shapes import grow
 
 _PIXELS = 400 * 256  # what the network is shown
@@ -31,8 +31,8 @@ class _Key(NamedTuple):
     """The last frame that the network saw."""
 
     gray: Pixels
-    chance: Floats
-    sighting: Sighting
+    probability: Floats
+    segmentation: Segmentation
 
 
 class PersonFollower:
@@ -57,7 +57,7 @@ class PersonFollower:
         self._age = self._since_look_around = 0
 
     def update(self, frame: Pixels, small: Pixels) -> Floats:
-        """The chance of a person in `frame`, at the size of `small`, a copy of about 480x270."""
+        """The probability of a person in `frame`, at the size of `small`, a copy of about 480x270."""
         gray = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
         self._age += 1
         self._since_look_around += 1
@@ -75,18 +75,20 @@ class PersonFollower:
             return carried
         is_due = self._since_look_around >= _LOOK_AROUND_EVERY or not present.any()
         wanted = None if is_due else present | changed if has_newcomer else present
-        sighting, chance = self._look(frame, wanted, gray.shape)
+        segmentation, probability = self._look(frame, wanted, gray.shape)
         # Two answers err differently, so their mean is both steadier and nearer the truth.
         trust = cv2.blur((~grow(unexplained, 2)).astype(np.float32), (5, 5))
         return self._remember(
-            gray, sighting, chance + _REMEMBERED * trust * (carried - chance) * _calm(self._back)
+            gray,
+            segmentation,
+            probability + _REMEMBERED * trust * (carried - probability) * _calm(self._back),
         )
 
     def numbers(self) -> NDArray[np.int32]:
         """For the last frame, a number for each person; they do not last from frame to frame."""
         assert self._key
-        sighting, shape = self._key.sighting, self._key.gray.shape
-        numbers = sighting.spread(sighting.numbers(), shape)
+        segmentation, shape = self._key.segmentation, self._key.gray.shape
+        numbers = segmentation.spread(segmentation.numbers(), shape)
         if self._back is None:
             return numbers
         places = _grid(*shape) + self._back
@@ -98,36 +100,36 @@ class PersonFollower:
         moving = difference > _STILL
         if np.count_nonzero(moving) < _NEWCOMER * gray.size:
             self._back = None
-            return key.chance, difference
+            return key.probability, difference
         self._back = self._flow.calc(gray, key.gray, self._back)
         # Flow spills from what moves onto a plain wall beside it.
         places = _grid(*gray.shape) + cv2.copyTo(self._back, grow(moving, 3).view(np.uint8))
         expected, carried = (
             cv2.remap(plane, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-            for plane in (key.gray, key.chance)
+            for plane in (key.gray, key.probability)
         )
         return carried, cv2.blur(cv2.absdiff(gray, expected), (3, 3))
 
     def _look(
         self, frame: Pixels, wanted: Mask | None, shape: tuple[int, ...]
-    ) -> tuple[Sighting, Floats]:
+    ) -> tuple[Segmentation, Floats]:
         """Run the network around `wanted`; or on the whole frame, and then around its people."""
         if wanted is not None:
-            sighting = self._run(frame, wanted, shape)
-            if not _is_cut_off(sighting, shape):
-                return sighting, sighting.spread(sighting.chance, shape)
-        sighting = self._run(frame, np.ones(shape, bool), shape)
-        chance = sighting.spread(sighting.chance, shape)
+            segmentation = self._run(frame, wanted, shape)
+            if not _is_cut_off(segmentation, shape):
+                return segmentation, segmentation.spread(segmentation.probability, shape)
+        segmentation = self._run(frame, np.ones(shape, bool), shape)
+        probability = segmentation.spread(segmentation.probability, shape)
         # A first answer has no earlier one to be averaged with.
-        closely = self._key is None and self._is_thorough and chance.max() > POSSIBLE
-        if closely or box_around(chance > POSSIBLE, shape) != whole(shape):
-            sighting = self._run(frame, chance > POSSIBLE, shape, closely=closely)
-            chance = sighting.spread(sighting.chance, shape)
-        return sighting, chance
+        closely = self._key is None and self._is_thorough and probability.max() > POSSIBLE
+        if closely or box_around(probability > POSSIBLE, shape) != whole(shape):
+            segmentation = self._run(frame, probability > POSSIBLE, shape, closely=closely)
+            probability = segmentation.spread(segmentation.probability, shape)
+        return segmentation, probability
 
     def _run(
         self, frame: Pixels, wanted: Mask, shape: tuple[int, ...], *, closely: bool = False
-    ) -> Sighting:
+    ) -> Segmentation:
         box = box_around(wanted, shape)
         if box == whole(shape):
             self._since_look_around = 0
@@ -139,9 +141,9 @@ class PersonFollower:
         look = self._model.look_mirrored if self._is_mirrored else self._model.look
         return (self._model.look_closely if closely else look)(crop, pixels)._replace(box=box)
 
-    def _remember(self, gray: Pixels, sighting: Sighting, chance: Floats) -> Floats:
-        self._key, self._back, self._age = _Key(gray, chance, sighting), None, 0
-        return chance
+    def _remember(self, gray: Pixels, segmentation: Segmentation, probability: Floats) -> Floats:
+        self._key, self._back, self._age = _Key(gray, probability, segmentation), None, 0
+        return probability
 
 
 def _calm(flow: Floats | None) -> Floats | float:
@@ -151,11 +153,11 @@ def _calm(flow: Floats | None) -> Floats | float:
     return 1 / (1 + np.square(cv2.magnitude(*cv2.split(flow)) / 3))
 
 
-def _is_cut_off(sighting: Sighting, shape: tuple[int, ...]) -> bool:
+def _is_cut_off(segmentation: Segmentation, shape: tuple[int, ...]) -> bool:
     """Whether someone reaches a side of the box that is not a side of the frame."""
-    x, y, width, height = sighting.box
-    chance = sighting.chance
-    sides = chance[:, 0], chance[0], chance[:, -1], chance[-1]
+    x, y, width, height = segmentation.box
+    probability = segmentation.probability
+    sides = probability[:, 0], probability[0], probability[:, -1], probability[-1]
     inner = x > 0, y > 0, x + width < shape[1], y + height < shape[0]
     return any(side.max() > 0.5 for side, is_inner in zip(sides, inner, strict=True) if is_inner)
 

@@ -11,12 +11,12 @@ from figureground._core.sessions import ModelFormat, load_onnx
 from figureground._core.threads import thread_budget
 from figureground._core.types import Box, Floats, PathLike, Pixels
 from figureground.vision.people.framing import box_around, whole
-from figureground.vision.people.sighting import OTHER_SIDE, Person, Sighting
+from figureground.vision.people.segmentation import OTHER_SIDE, Person, Segmentation
 
 SHIPPED_MODEL = Path(__file__).with_name("weights") / "people.npz"
 FORMAT = ModelFormat("person model", 2, ("people",))
 STRIDE = 16
-POSSIBLE = 0.3  # the chance from which a place deserves a closer look
+POSSIBLE = 0.3  # the probability from which a place deserves a closer look
 
 _PHOTO_PIXELS = 400 * 288
 _OTHER_VIEWS = (1.3, True), (0.75, True), (0.6, False)  # shares of the pixels, and mirroring
@@ -63,15 +63,15 @@ class PersonModel:
         sees the whole picture once, at about that size.
         """
         image = as_frame(image, "image")
-        sighting = self.look(image, pixels) if pixels else self.look_twice(image)
-        return sighting.spread(sighting.chance, image.shape)
+        segmentation = self.look(image, pixels) if pixels else self.look_twice(image)
+        return segmentation.spread(segmentation.probability, image.shape)
 
     def find(self, image: Pixels) -> list[Person]:
         """Each person in an RGB uint8 (H, W, 3) image, largest first, with head and palms."""
         image = as_frame(image, "image")
         return self.look_twice(image).people(image.shape)
 
-    def look(self, image: Pixels, pixels: float, box: Box | None = None) -> Sighting:
+    def look(self, image: Pixels, pixels: float, box: Box | None = None) -> Segmentation:
         """Run the network once, on a box of the image brought to about so many `pixels`."""
         x, y, width, height = box = box or whole(image.shape)
         scale = np.sqrt(pixels / (width * height))
@@ -91,44 +91,47 @@ class PersonModel:
             batch = planes.transpose(0, 2, 3, 1) if self._channels_last else planes
             first, *others = self._session.run(None, {self._name: batch})
             if self._only_segments:
-                return Sighting(box, _as_probability(first), None, None)
+                return Segmentation(box, _as_probability(first), None, None)
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise InputError(
                 f"{self._path}: does not turn a float32 image into a map of one or two planes."
             ) from error
         parts, embeddings = (one[0].transpose(1, 2, 0) for one in others)
-        return Sighting(box, first[0, 0], parts, embeddings)
+        return Segmentation(box, first[0, 0], parts, embeddings)
 
-    def look_mirrored(self, image: Pixels, pixels: float) -> Sighting:
+    def look_mirrored(self, image: Pixels, pixels: float) -> Segmentation:
         """As `look`, by way of a mirror, in which the network makes other mistakes."""
-        box, chance, parts, embeddings = self.look(cv2.flip(image, 1), pixels)
+        box, probability, parts, embeddings = self.look(cv2.flip(image, 1), pixels)
         if parts is not None and embeddings is not None:
             parts, embeddings = parts[:, ::-1, OTHER_SIDE], cv2.flip(embeddings, 1)
-        return Sighting(box, cv2.flip(chance, 1), parts, embeddings)
+        return Segmentation(box, cv2.flip(probability, 1), parts, embeddings)
 
-    def look_closely(self, image: Pixels, pixels: float) -> Sighting:
-        """As `look`, but the chance is a mean over several sizes, half of them mirrored."""
+    def look_closely(self, image: Pixels, pixels: float) -> Segmentation:
+        """As `look`, but the probability is a mean over several sizes, half of them mirrored."""
         first = self.look(image, pixels)
         others = [
-            (self.look_mirrored if is_mirrored else self.look)(image, share * pixels).chance
+            (self.look_mirrored if is_mirrored else self.look)(image, share * pixels).probability
             for share, is_mirrored in _OTHER_VIEWS
         ]
-        size = first.chance.shape[::-1]
-        chances = [first.chance, *(cv2.resize(chance, size) for chance in others)]
-        return first._replace(chance=np.mean(chances, 0))
+        size = first.probability.shape[::-1]
+        probabilities = [
+            first.probability,
+            *(cv2.resize(probability, size) for probability in others),
+        ]
+        return first._replace(probability=np.mean(probabilities, 0))
 
-    def look_twice(self, image: Pixels) -> Sighting:
+    def look_twice(self, image: Pixels) -> Segmentation:
         """Run the network on the whole image, and then closely around whoever is in it."""
         first = self.look(image, _PHOTO_PIXELS)
-        if first.chance.max() <= POSSIBLE:
+        if first.probability.max() <= POSSIBLE:
             return first
-        x, y, width, height = box = box_around(first.chance > POSSIBLE, image.shape)
+        x, y, width, height = box = box_around(first.probability > POSSIBLE, image.shape)
         crop = image[y : y + height, x : x + width]
         return self.look_closely(crop, _PHOTO_PIXELS)._replace(box=box)
 
 
 def person_probability(image: Pixels) -> Floats:
-    """The chance, as float32 (H, W), that each pixel of an RGB uint8 (H, W, 3) image is a person's.
+    """The probability, as float32 (H, W), that each pixel of an RGB uint8 (H, W, 3) image is a person's.
 
     What people wear and hold counts as theirs. Those less than a tenth of the picture tall are
     often missed.

@@ -6,7 +6,7 @@ import numpy as np
 from figureground._core.types import Floats, Mask, Pixels
 from figureground.vision.people.framing import box_around
 from figureground.vision.people.model import PersonModel
-from figureground.vision.people.sighting import Sighting
+from figureground.vision.people.segmentation import Segmentation
 from figureground.vision.shapes import drop_specks, parts_touching
 
 LARGE = 0.5  # of the picture's mean side; the network outlines such a person well by itself
@@ -19,17 +19,19 @@ _PERSON_SHARE = 0.25  # of a region, of which a bicycle or a screen may be the r
 _PERSON_AREA = 0.004  # of the picture: a person in a region of any size
 
 
-def sure_people(sighting: Sighting, shape: tuple[int, ...]) -> Mask:
+def sure_people(segmentation: Segmentation, shape: tuple[int, ...]) -> Mask:
     """bool of `shape`: the people of whom the network has no doubt."""
-    chance = sighting.spread(sighting.chance, shape)
-    return parts_touching(chance > 0.5, drop_specks(chance > _SURE, _SURE_AREA * chance.size))
+    probability = segmentation.spread(segmentation.probability, shape)
+    return parts_touching(
+        probability > 0.5, drop_specks(probability > _SURE, _SURE_AREA * probability.size)
+    )
 
 
 def largest_person(model: PersonModel, image: Pixels, *, closely: bool = False) -> float:
     """The length of the largest sure person over the image's mean side, or 0 for nobody."""
-    sighting = (model.look_closely if closely else model.look)(image, _GLANCE_PIXELS)
-    height, width = sighting.chance.shape
-    people = sure_people(sighting._replace(box=(0, 0, width, height)), (height, width))
+    segmentation = (model.look_closely if closely else model.look)(image, _GLANCE_PIXELS)
+    height, width = segmentation.probability.shape
+    people = sure_people(segmentation._replace(box=(0, 0, width, height)), (height, width))
     stats = cv2.connectedComponentsWithStats(people.view(np.uint8))[2][1:]
     return float(stats[:, 2:4].max(initial=0) / np.sqrt(people.size))
 
@@ -41,12 +43,14 @@ def holds_person(model: PersonModel, image: Pixels, region: Mask) -> bool:
     box = box_around(region, region.shape)
     ratio = round(image.shape[1] / region.shape[1])
     x, y, width, height = (ratio * side for side in box)
-    sighting = model.look(image[y : y + height, x : x + width], _REGION_PIXELS)._replace(box=box)
-    return shows_person(sighting.spread(sighting.chance, region.shape), region)
+    segmentation = model.look(image[y : y + height, x : x + width], _REGION_PIXELS)._replace(
+        box=box
+    )
+    return shows_person(segmentation.spread(segmentation.probability, region.shape), region)
 
 
-def shows_person(chance: Floats, region: Mask) -> bool:
-    """Whether enough of `region` is a person by `chance`, a map at any size."""
-    chance = cv2.resize(chance, region.shape[::-1])
+def shows_person(probability: Floats, region: Mask) -> bool:
+    """Whether enough of `region` is a person by `probability`, a map at any size."""
+    probability = cv2.resize(probability, region.shape[::-1])
     enough = min(_PERSON_SHARE * np.count_nonzero(region), _PERSON_AREA * region.size)
-    return bool(np.count_nonzero(chance[region] > 0.5) > enough)
+    return bool(np.count_nonzero(probability[region] > 0.5) > enough)

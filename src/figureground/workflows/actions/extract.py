@@ -19,7 +19,7 @@ from figureground._core.files import staged
 from figureground._core.threads import opencv_threads, run_ahead, thread_budget
 from figureground._core.types import PathLike, Pixels, Progress
 from figureground.actions import Settings, stream_trajectories
-from figureground.actions.extraction import Ending, why_none
+from figureground.actions.extraction import FrameTrajectories, why_none
 from figureground.batch.job import Files, Job
 from figureground.files.boxes import read_boxes
 from figureground.files.targets import STANDARD_OUTPUT, Target
@@ -102,7 +102,7 @@ def extract(
             else stack.enter_context(writing_compact(draft, vars(chosen)))
         )
 
-        def endings() -> Iterator[Ending]:
+        def endings() -> Iterator[FrameTrajectories]:
             nonlocal frames, found
             decoded = stack.enter_context(closing(run_ahead(pictures(), queue_depth(threads))))
             for ending in stream_trajectories(
@@ -161,7 +161,7 @@ def _frames(clip: Clip, first: int, last: int | None, *, quietly: bool = False) 
         yield from islice(frames, first, None if last is None else last + 1)
 
 
-def _shown(endings: Iterator[Ending]) -> Iterator[Pixels]:
+def _shown(endings: Iterator[FrameTrajectories]) -> Iterator[Pixels]:
     """Each frame with the trajectories that end on it, beside the same frame held steady."""
     offset = np.eye(3)
     for ending in endings:

@@ -15,10 +15,10 @@ from figureground._core.errors import InputError
 from figureground._core.files import staged
 from figureground._core.threads import opencv_threads
 from figureground.actions import Settings, Trajectories, stream_trajectories
-from figureground.actions.extraction import Ending, why_none
+from figureground.actions.extraction import FrameTrajectories, why_none
 from figureground.actions.model import LEAST_TRAJECTORIES
 from figureground.batch.fingerprints import digest
-from figureground.batch.ledger import Ledger, Recipe
+from figureground.batch.ledger import Ledger, Provenance
 from figureground.batch.runner import Runner
 from figureground.files.lists import Labelled
 from figureground.files.trajectories import compact
@@ -31,7 +31,9 @@ _MOST_ROWS = 20_000  # of one clip; a Fisher vector is a mean, and that many fix
 _log = logging.getLogger(__name__)
 
 
-def endings_of(clip: Clip, settings: Settings, threads: int) -> Generator[tuple[Ending, Frame]]:
+def endings_of(
+    clip: Clip, settings: Settings, threads: int
+) -> Generator[tuple[FrameTrajectories, Frame]]:
     """Each frame's trajectories, at the size that the classifier works at, with the frame."""
     scale, waiting = min(1, _SHORTER_SIDE / min(clip.width, clip.height)), []
     size = round(scale * clip.width), round(scale * clip.height)
@@ -80,15 +82,17 @@ def extract_all(
 
     They are kept in `folder`, and what it holds of the same clips and settings is used again.
     """
-    ledger, found, recipes = Ledger(folder), dict[Path, Trajectories](), {}
+    ledger, found, provenances = Ledger(folder), dict[Path, Trajectories](), {}
     for path in dict.fromkeys(clip.path for clip in clips):
         file = folder / f"{digest(str(path.absolute()))}.npz"
-        recipe = Recipe("trajectories", [file], {"source": path}, json.dumps(vars(settings)))
-        if notes := ledger.find(recipe):
+        provenance = Provenance(
+            "trajectories", [file], {"source": path}, json.dumps(vars(settings))
+        )
+        if notes := ledger.find(provenance):
             found[path] = _Stored(file, notes["count"])
         else:
-            recipes[path] = recipe
-    paths, known = list(recipes), len(found)
+            provenances[path] = provenance
+    paths, known = list(provenances), len(found)
     tasks = runner.tasks(partial(_thinned, settings=settings), paths)
     ended = runner.run(tasks, lambda now: progress(known + now.done, known + now.total))
     with closing(ended):
@@ -96,8 +100,12 @@ def extract_all(
             if tried.result is None:
                 _log.warning("%s It is left out.", tried.error)
                 continue
-            (file,) = (recipe := recipes[paths[number]]).results
-            with ledger.making(recipe) as made, staged(file) as draft, draft.open("wb") as stream:
+            (file,) = (provenance := provenances[paths[number]]).results
+            with (
+                ledger.making(provenance) as made,
+                staged(file) as draft,
+                draft.open("wb") as stream,
+            ):
                 np.savez(stream, **vars(tried.result))
                 made["count"] = len(tried.result)
             found[paths[number]] = _Stored(file, len(tried.result))

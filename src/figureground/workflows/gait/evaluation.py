@@ -13,7 +13,7 @@ from figureground._core.types import Floats, PathLike
 from figureground.files.charts import chart
 from figureground.files.targets import Target
 from figureground.gait.gallery import MATCHERS, Method
-from figureground.gait.protocols import Outcome, Take, evaluate
+from figureground.gait.protocols import ProbeResults, Take, evaluate
 from figureground.media import is_image
 from figureground.workflows.gait.walks import read_walks
 
@@ -36,7 +36,7 @@ def evaluate_casia(
     overwrite: bool = False,
     threads: int | None = None,
     progress: Callable[[int, int], None] = lambda done, count: None,
-) -> tuple[str, dict[str, Outcome]]:
+) -> tuple[str, dict[str, ProbeResults]]:
     """The letter of the data set in `folder`, and the outcome of each row of its table.
 
     `plot` names a .png for the match and ROC curves.
@@ -101,7 +101,7 @@ def _find_takes(folder: Path) -> tuple[str, dict[Take, Path]]:
     )
 
 
-def _plot(path: Path, rows: dict[str, Outcome]) -> None:
+def _plot(path: Path, rows: dict[str, ProbeResults]) -> None:
     with chart(path, 11, 4.5) as figure:
         match, roc = figure.subplots(1, 2)
         for name, row in rows.items():

@@ -37,7 +37,7 @@ class Enrolment:
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Identification:
     """One walker: their name or "unknown", when they walk, and everyone enrolled, nearest first."""
 
     label: str
@@ -110,7 +110,7 @@ def identify(
     threshold: float | None = None,
     fps: float = 25,
     threads: int | None = None,
-) -> list[Sighting]:
+) -> list[Identification]:
     """Name each walker in `source`, the most prominent first."""
     known = gallery if isinstance(gallery, Gallery) else open_gallery(gallery, method)
     return _name(
@@ -125,7 +125,7 @@ def identify_each(
     threshold: float,
     fps: float,
     progress: Callable[[Standing], None],
-) -> Generator[tuple[Path, Attempt[list[Sighting]]]]:
+) -> Generator[tuple[Path, Attempt[list[Identification]]]]:
     """`identify` for many inputs. Workers only read the walks, and never see the gallery."""
     with closing(runner.map(partial(read_walks, fps=fps), all_clips(inputs), progress)) as attempts:
         for source, tried in attempts:
@@ -135,19 +135,21 @@ def identify_each(
 
 def _name(
     known: Gallery, walks: list[Walk], rate: float, threshold: float | None
-) -> list[Sighting]:
+) -> list[Identification]:
     walkers = [
         [walk for walk in walks if walk.walker == number]
         for number in {walk.walker for walk in walks}
     ]
-    sightings = []
+    identifications = []
     for own in sorted(walkers, key=lambda own: -sum(walk.size for walk in own)):
         ranked = known.rank(own, threshold=threshold)
         label = ranked[0].name if ranked[0].is_match else UNKNOWN
-        sightings.append(
-            Sighting(label, own[0].first / rate, own[-1].last / rate, *_pace(own, rate), ranked)
+        identifications.append(
+            Identification(
+                label, own[0].first / rate, own[-1].last / rate, *_pace(own, rate), ranked
+            )
         )
-    return sightings
+    return identifications
 
 
 def open_gallery(path: PathLike, method: Method) -> Gallery:

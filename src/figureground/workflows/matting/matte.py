@@ -190,7 +190,7 @@ def _matte_frames(
     originals = originals_of(excerpt)
     decoded = run_ahead(frames, depth)
     sketched = run_ahead(
-        ((frame, matter.sketch(frame.pixels, mask)) for frame, mask in decoded), depth
+        ((frame, matter.estimate_coarse(frame.pixels, mask)) for frame, mask in decoded), depth
     )
 
     def rendered() -> Generator[Frame]:

@@ -32,8 +32,8 @@ def with_masks(excerpt: Excerpt, masks: PathLike | None) -> Generator[tuple[Fram
                 raise InputError(f"{masks}: is not the shape of {clip.path}; resize it.")
             if reached(frame.time, excerpt.start):
                 # Some tools write masks of 0 and 1.
-                chance = mask / np.float32(255 if mask.max() > 1 else 1)
-                yield frame, cv2.resize(chance, (clip.width, clip.height)).clip(0, 1)
+                probability = mask / np.float32(255 if mask.max() > 1 else 1)
+                yield frame, cv2.resize(probability, (clip.width, clip.height)).clip(0, 1)
         if excerpt.end is None and next(given, None) is not None:
             raise InputError(
                 f"{masks}: has more masks than {clip.path} has frames; give one for each."

@@ -26,7 +26,7 @@ class Opened(NamedTuple):
     key: str
 
 
-class Files:
+class Uploads:
     """At most one file in each role. Uploads go into `folder`, under names of our own."""
 
     def __init__(self, folder: Path) -> None:

@@ -18,12 +18,12 @@ from figureground.vision.shapes import grow, parts_touching
 _NEAR_A_PERSON = 8  # pixels
 _HABIT = 0.1  # the share of frames in which a flaw of the scene shows
 
-# The planes of a lesson follow the network's cues.
+# The planes of a example follow the network's cues.
 IMAGE, PERSON, MOTION = slice(0, 3), 7, slice(9, 11)
 CUES, ALPHA, WEIGHT, FRONT = slice(0, 11), 11, 12, slice(13, 16)
 
 
-Lesson = NDArray[np.float16]
+Example = NDArray[np.float16]
 
 
 def bursts(excerpt: Excerpt, count: int) -> Iterator[list[Pixels]]:
@@ -40,19 +40,19 @@ def bursts(excerpt: Excerpt, count: int) -> Iterator[list[Pixels]]:
             yield list(recent)
 
 
-def take_lessons(
+def collect_examples(
     runs: Iterable[list[Pixels]], matter: Matter, teacher: MattingModel, people: PersonModel
-) -> list[Lesson]:
+) -> list[Example]:
     """For the last frame of each run, (16, H, W): cues, alpha, how far to believe it, and colour.
 
     The person model corrects the teacher. What stands apart from every person is background, also
     while someone passes it, and the sure middle of a person is solid. What a person holds is left
     as it is.
     """
-    lessons, strays = [], np.zeros((1, 1))
+    examples, strays = [], np.zeros((1, 1))
     for run in runs:
         for frame in run:
-            matter.sketch(frame)
+            matter.estimate_coarse(frame)
         cues = matter.cues()
         height, width = (side // STRIDE * STRIDE for side in cues.shape[1:])
         if not (height and width):
@@ -64,28 +64,30 @@ def take_lessons(
         strays = strays + alpha * ~held
         alpha = np.maximum(alpha * held, grow(person > 0.97, -_NEAR_A_PERSON))
         weight = 1 - 0.98 * (held & ~grow(person > 0.3, _NEAR_A_PERSON))
-        lessons.append(
+        examples.append(
             (
                 np.concatenate([cues, [alpha, weight], colours[:3]], dtype=np.float16),
                 person.astype(np.float16),
             )
         )
-    for lesson, chance in lessons:
+    for example, probability in examples:
         # Before a flaw of the scene, only the person model knows where the person ends.
-        flaw = grow(strays > _HABIT * len(lessons), 2)
-        lesson[ALPHA, flaw] *= np.clip(3 * chance[flaw] - 1, 0, 1)
-        lesson[WEIGHT, flaw] = 1
-    return [lesson for lesson, _ in lessons]
+        flaw = grow(strays > _HABIT * len(examples), 2)
+        example[ALPHA, flaw] *= np.clip(3 * probability[flaw] - 1, 0, 1)
+        example[WEIGHT, flaw] = 1
+    return [example for example, _ in examples]
 
 
-def practice(lessons: list[Lesson], size: int, rng: np.random.Generator, *, pasted: bool) -> Floats:
-    """A float32 square of a lesson. If `pasted`, a person from another lesson stands in front.
+def practice(
+    examples: list[Example], size: int, rng: np.random.Generator, *, pasted: bool
+) -> Floats:
+    """A float32 square of a example. If `pasted`, a person from another example stands in front.
 
     A pasted person's alpha is exact, and puts them beside each flaw of the scene in turn.
     """
-    square = _square(lessons, size, rng, on_subject=not pasted and rng.random() < 0.4)
+    square = _square(examples, size, rng, on_subject=not pasted and rng.random() < 0.4)
     if pasted:
-        other = _square(lessons, size, rng, on_subject=True)
+        other = _square(examples, size, rng, on_subject=True)
         alpha = other[ALPHA] * cv2.blur((other[WEIGHT] > 0.5).astype(np.float32), (3, 3))
         for part in IMAGE, FRONT:
             square[part] += alpha * (other[FRONT] - square[part])
@@ -96,11 +98,13 @@ def practice(lessons: list[Lesson], size: int, rng: np.random.Generator, *, past
     return square
 
 
-def _square(lessons: list[Lesson], size: int, rng: np.random.Generator, on_subject: bool) -> Floats:
-    lesson = lessons[rng.integers(len(lessons))]
-    middle = rng.random(2) * lesson.shape[1:]
-    if on_subject and len(solid := np.argwhere(lesson[PERSON, ::4, ::4] > 0.5)):
+def _square(
+    examples: list[Example], size: int, rng: np.random.Generator, on_subject: bool
+) -> Floats:
+    example = examples[rng.integers(len(examples))]
+    middle = rng.random(2) * example.shape[1:]
+    if on_subject and len(solid := np.argwhere(example[PERSON, ::4, ::4] > 0.5)):
         middle = 4 * rng.choice(solid) + rng.uniform(-0.4, 0.4, 2) * size
-    top, left = np.clip(middle - size / 2, 0, np.subtract(lesson.shape[1:], size)).astype(int)
-    square = lesson[:, top : top + size, left : left + size].astype(np.float32)
+    top, left = np.clip(middle - size / 2, 0, np.subtract(example.shape[1:], size)).astype(int)
+    square = example[:, top : top + size, left : left + size].astype(np.float32)
     return square[..., ::-1].copy() if on_subject and rng.random() < 0.5 else square

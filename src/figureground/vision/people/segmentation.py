@@ -44,14 +44,14 @@ class Person(NamedTuple):
     right_palm: Point | None
 
 
-class Sighting(NamedTuple):
+class Segmentation(NamedTuple):
     """One run of the network on a box of a picture. The planes have the network's own sizes.
 
     `parts` and `embeddings` are (h, w, C), and None for a model that only segments.
     """
 
     box: Box
-    chance: Floats
+    probability: Floats
     parts: Floats | None
     embeddings: Floats | None
 
@@ -67,8 +67,8 @@ class Sighting(NamedTuple):
         return whole
 
     def numbers(self) -> NDArray[np.int32]:
-        """0 for background, and a number for each person, at the size of `chance`."""
-        present = self.chance > 0.5
+        """0 for background, and a number for each person, at the size of `probability`."""
+        present = self.probability > 0.5
         count, groups = cv2.connectedComponents(present.view(np.uint8))
         if self.embeddings is None or count == 1:
             return groups
@@ -81,11 +81,11 @@ class Sighting(NamedTuple):
 
     def people(self, shape: tuple[int, ...]) -> list[Person]:
         """The people, largest first, in a picture of this shape."""
-        numbers, chance = self.numbers(), self.spread(self.chance, shape)
+        numbers, probability = self.numbers(), self.spread(self.probability, shape)
         spread = self.spread(numbers, shape)
         return [
             Person(box, spread == number, score, *self._find_parts(numbers == number))
-            for number, (box, score) in numbered_boxes(spread, chance).items()
+            for number, (box, score) in numbered_boxes(spread, probability).items()
         ]
 
     def _find_parts(self, person: Mask) -> list[Point | None]:
@@ -117,7 +117,7 @@ def person_boxes(probability: Floats) -> list[PersonBox]:
     return list(numbered_boxes(numbers, probability).values())
 
 
-def numbered_boxes(numbers: NDArray[np.int32], chance: Floats) -> dict[int, PersonBox]:
+def numbered_boxes(numbers: NDArray[np.int32], probability: Floats) -> dict[int, PersonBox]:
     """By number, largest first, and without specks."""
     areas = np.bincount(numbers.ravel())
     found = {}
@@ -125,7 +125,7 @@ def numbered_boxes(numbers: NDArray[np.int32], chance: Floats) -> dict[int, Pers
         if areas[number] < _SMALLEST_PERSON * numbers.size:
             break
         mask = (numbers == number).view(np.uint8)
-        found[number] = PersonBox(cv2.boundingRect(mask), cv2.mean(chance, mask)[0])
+        found[number] = PersonBox(cv2.boundingRect(mask), cv2.mean(probability, mask)[0])
     return found
 
 

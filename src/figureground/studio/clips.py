@@ -18,7 +18,7 @@ from figureground.workflows.matting.matte import matte
 from figureground.workflows.matting.preparation import find_plate, matter_for
 
 
-class Footage:
+class ClipPreview:
     """A clip whose frames can be matted in any order."""
 
     def __init__(self, path: Path, threads: int) -> None:

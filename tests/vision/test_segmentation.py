@@ -1,17 +1,17 @@
 import numpy as np
 import pytest
 
-from figureground.vision.people.sighting import Sighting
+from figureground.vision.people.segmentation import Segmentation
 
 
 def two_who_touch():
-    chance = np.zeros((64, 96), np.float32)
-    chance[8:, 16:80] = 0.9
+    probability = np.zeros((64, 96), np.float32)
+    probability[8:, 16:80] = 0.9
     embeddings = np.random.default_rng(0).normal(0, 0.05, (8, 12, 8)).astype(np.float32)
     embeddings[:, 7:, 0] += 3
     parts = np.zeros((8, 12, 3), np.float32)
     parts[1, 4, 0] = parts[2, 8, 0] = parts[5, 9, 1] = 0.8
-    return Sighting((100, 20, 192, 128), chance, parts, embeddings)
+    return Segmentation((100, 20, 192, 128), probability, parts, embeddings)
 
 
 def test_people_who_touch_are_separated_and_get_their_own_parts():
