@@ -13,10 +13,11 @@ import figureground
 from figureground import InputError
 from figureground.actions import ActionClassifier, extract_trajectories
 from figureground.actions.fisher import Vocabulary
-from figureground.files.datasets.action_splits import folds_of, with_official_split
-from figureground.files.lists import read_labelled
+from figureground.batch.discovery import labelled_clips
+from figureground.files.datasets.action_splits import with_official_split
 from figureground.files.trajectories import load_trajectories, write_text
 from figureground.media import open_clip
+from figureground.workflows.actions.folds import folds_of
 
 MOVES = {"=right": (2, 0), "down": (0, 1.5)}
 
@@ -94,7 +95,7 @@ def test_one_class_is_refused_before_any_extraction(clips, tmp_path):
 
 
 def test_evaluation_keeps_groups_apart(clips, tmp_path):
-    for train, test in folds_of(read_labelled(clips), clips):
+    for train, test in folds_of(labelled_clips(clips), clips):
         assert len({clip.group for clip in test}) == 1 and test[0].group not in [
             one.group for one in train
         ]
@@ -106,7 +107,7 @@ def test_evaluation_keeps_groups_apart(clips, tmp_path):
     )
     crossed = [
         clip._replace(split=["train", "test"][clip.label == "down"])
-        for clip in read_labelled(clips)
+        for clip in labelled_clips(clips)
     ]
     with pytest.raises(InputError, match="both train and test"):
         folds_of(crossed, clips)
@@ -128,13 +129,13 @@ def test_evaluation_keeps_groups_apart(clips, tmp_path):
 def test_official_splits_are_read(clips, tmp_path, files):
     for name, text in files.items():
         (tmp_path / name).write_text(text)
-    found = with_official_split(read_labelled(clips), tmp_path, 2)
+    found = with_official_split(labelled_clips(clips), tmp_path, 2)
     assert [(clip.path.stem[7:10], clip.split) for clip in found] == [
         ("g00", "train"),
         ("g01", "test"),
     ]
     with pytest.raises(InputError, match="has no split 1"):
-        with_official_split(read_labelled(clips), tmp_path, 1)
+        with_official_split(labelled_clips(clips), tmp_path, 1)
 
 
 def test_the_classifier_follows_scikit_learn_and_is_stored_whole(tmp_path):

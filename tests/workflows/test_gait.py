@@ -8,7 +8,7 @@ from footage import Scene, film_walker, write_clip
 
 import figureground
 from figureground import InputError
-from figureground.files.lists import read_labelled
+from figureground.batch.discovery import labelled_clips
 from figureground.gait import Gallery, Walker, find_walks
 from figureground.media import read_image, write_image
 from figureground.workflows.gait.evaluation import evaluate_casia
@@ -84,7 +84,7 @@ def test_a_list_is_read_as_spreadsheets_save_it(tmp_path, text):
     (tmp_path / "clips").mkdir()
     (tmp_path / "clips/a.mp4").touch()
     (tmp_path / "list.csv").write_bytes(text.encode())
-    assert read_labelled(tmp_path / "list.csv") == [(tmp_path / "clips/a.mp4", "Ann", "", "")]
+    assert labelled_clips(tmp_path / "list.csv") == [(tmp_path / "clips/a.mp4", "Ann", "", "")]
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def test_a_list_is_read_as_spreadsheets_save_it(tmp_path, text):
 def test_a_bad_list_is_named(tmp_path, text, message):
     (tmp_path / "list.csv").write_bytes(text)
     with pytest.raises(InputError, match=message):
-        read_labelled(tmp_path / "list.csv")
+        labelled_clips(tmp_path / "list.csv")
 
 
 LAYOUTS = {

@@ -8,10 +8,10 @@ import pytest
 from footage import write_clip
 
 import figureground
+from figureground.files.plates import find_plate
 from figureground.media import Frame, open_clip, read_image, write_image
 from figureground.media.sound import Sound
 from figureground.media.video_writer import write_video
-from figureground.workflows.matting.preparation import find_plate
 
 
 @pytest.fixture(autouse=True)

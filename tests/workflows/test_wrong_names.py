@@ -6,7 +6,7 @@ from footage import write_clip
 
 import figureground
 from figureground import InputError
-from figureground.files.lists import read_labelled
+from figureground.batch.discovery import labelled_clips
 from figureground.gait import Gallery, Walker
 from figureground.media import write_image
 from figureground.metrics import MaskCounts
@@ -24,7 +24,7 @@ def test_an_ambiguous_list_is_refused(tmp_path, text, cause):
     (tmp_path / "p0.mkv").touch()
     (tmp_path / "list.csv").write_text(text)
     with pytest.raises(InputError, match=cause):
-        read_labelled(tmp_path / "list.csv")
+        labelled_clips(tmp_path / "list.csv")
 
 
 def test_one_walk_cannot_be_two_people_s(tmp_path):

@@ -24,12 +24,31 @@ def as_frame(image: object, name: str) -> Pixels:
     return np.require(image, requirements=["C", "W", "E"])
 
 
+def as_image(image: object, name: str) -> Pixels:
+    """Gray, RGB or RGBA as uint8, from that or from bools or floats in 0..1."""
+    array = np.asarray(image)
+    has_layout = array.size and array.ndim in (2, 3) and array.shape[2:] in ((), (3,), (4,))
+    if has_layout and array.dtype == np.uint8:
+        return array
+    if has_layout and array.dtype.kind in "bf" and 0 <= array.min() <= array.max() <= 1:
+        return np.rint(255 * array).astype(np.uint8)
+    raise UsageError(
+        f"`{name}` must be (H, W), (H, W, 3) or (H, W, 4), of uint8, bool or floats from 0 to 1, "
+        f"not {array.dtype} {array.shape}."
+    )
+
+
 def as_mask(mask: object, shape: tuple[int, ...], name: str) -> Mask:
     """A bool array of `shape`, true where `mask` is not zero."""
     array = np.asarray(mask)
     if array.shape != shape or array.dtype.kind not in "biu":
         raise UsageError(f"{name} must be bool of shape {shape}, not {array.dtype} {array.shape}.")
     return np.require(array, bool, ["C", "W", "E"])
+
+
+def white_level(mask: np.ndarray) -> int:
+    """The value of a mask's foreground: some tools write 0 and 1, and others 0 and 255."""
+    return 255 if mask.max() > 1 else 1
 
 
 def as_box(box: object, height: int, width: int) -> Box:
@@ -67,7 +86,7 @@ def check_same_size(frame: Pixels, shape: tuple[int, ...]) -> None:
 
 def check_reiterable(frames: object) -> None:
     """Refuse footage that a two-pass method could read only once."""
-    if isinstance(frames, Iterator | str | os.PathLike) or not isinstance(frames, Iterable):
+    if isinstance(frames, Iterator | str) or not isinstance(frames, Iterable):
         raise UsageError(
             f"frames are read more than once, so they cannot be a {type(frames).__name__}; "
             "pass a list, or a clip from figureground.media.open_clip."

@@ -22,7 +22,7 @@ _PAUSE = 0.2  # seconds
 def thread_budget(threads: int | None) -> int:
     """`threads`, but no more than the cores that this process may use, which is the default."""
     if threads is not None and threads < 1:
-        raise UsageError(f"threads must be 1 or more, not {threads}.")
+        raise UsageError(f"`threads` must be 1 or more, not {threads}.")
     pinned = hasattr(os, "sched_getaffinity")
     cores = len(os.sched_getaffinity(0)) if pinned else os.cpu_count() or 1
     return min(threads or cores, cores)
@@ -52,6 +52,11 @@ class _OpenCvThreads:
 
 
 opencv_threads = _OpenCvThreads()
+
+
+def queue_depth(threads: int) -> int:
+    """Frames that may wait between one stage and the next."""
+    return 2 if threads > 1 else 0
 
 
 def wait_for(waiting: "queue.Queue[Item] | queue.SimpleQueue[Item]") -> Item:

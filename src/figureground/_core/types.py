@@ -13,4 +13,4 @@ Mask: TypeAlias = NDArray[np.bool_]
 Homography: TypeAlias = NDArray[np.float64]
 Box: TypeAlias = tuple[int, int, int, int]  # x, y, width, height
 PathLike: TypeAlias = str | os.PathLike[str]
-Progress: TypeAlias = Callable[[int, float | None], None]  # frames done, and the share if known
+Progress: TypeAlias = Callable[[int, float | None], None]  # the count done, and the share if known

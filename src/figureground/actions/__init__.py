@@ -1,26 +1,6 @@
 """Improved dense trajectories, and an action classifier on them."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from figureground.actions.extraction import extract_trajectories, stream_trajectories
-from figureground.actions.settings import Settings
-from figureground.actions.trajectories import Trajectories
-
-if TYPE_CHECKING:
-    from figureground.actions.classifier import ActionClassifier
-
-__all__ = [
-    "ActionClassifier",
-    "Settings",
-    "Trajectories",
-    "extract_trajectories",
-    "stream_trajectories",
-]
-
-
-def __getattr__(name: str) -> object:
-    if name == "ActionClassifier":  # it brings scikit-learn, which is slow to import
-        from figureground.actions.classifier import ActionClassifier
-
-        return ActionClassifier
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+# The names in __init__.pyi load on first use, since one brings scikit-learn, which is slow to load.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

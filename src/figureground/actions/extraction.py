@@ -78,7 +78,7 @@ def why_none(settings: Settings, frames: int, height: int, width: int) -> str:
     if frames <= settings.length:
         return f"has no trajectories: one takes {settings.length + 1} frames, and it has {frames}."
     if not settings.sizes(width, height):
-        return f"has no trajectories: at {width}x{height} it is smaller than a patch (-N)."
+        return f"has no trajectories: at {width}x{height} it is smaller than a `patch`."
     return "has no trajectories: nothing in it moves, other than with the camera."
 
 

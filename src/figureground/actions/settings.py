@@ -44,13 +44,13 @@ class Settings:
         if self.preset not in ("fast", "paper"):
             raise UsageError(f"preset is fast or paper, not {self.preset!r}.")
         limits = {
-            "length (-L)": (self.length, 1, 300),
-            "stride (-W)": (self.stride, 1, 1000),
-            "patch (-N)": (self.patch, 12, 512),
-            "cells (-s)": (self.cells, 1, min(8, self.patch)),
-            "temporal_cells (-t)": (self.temporal_cells, 1, min(15, self.length)),
-            "scales (-A)": (self.scales, 1, 32),
-            "refresh (-I)": (self.refresh, 1, 10_000),
+            "`length`": (self.length, 1, 300),
+            "`stride`": (self.stride, 1, 1000),
+            "`patch`": (self.patch, 12, 512),
+            "`cells`": (self.cells, 1, min(8, self.patch)),
+            "`temporal_cells`": (self.temporal_cells, 1, min(15, self.length)),
+            "`scales`": (self.scales, 1, 32),
+            "`refresh`": (self.refresh, 1, 10_000),
         }
         for name, (value, least, most) in limits.items():
             if not (isinstance(value, int) and least <= value <= most):

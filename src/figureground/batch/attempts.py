@@ -77,7 +77,7 @@ def attempt(
     except FiguregroundError as error:
         message = str(error)
     except MemoryError:
-        message = f"{task.name}: memory ran out; use fewer --jobs, or scale it down."
+        message = f"{task.name}: memory ran out; use fewer `jobs`, or scale it down."
     except OSError as error:
         message = f"{task.name}: {error}."
     except Exception as error:

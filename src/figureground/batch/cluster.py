@@ -28,11 +28,11 @@ def _muted(logger: str) -> Iterator[None]:
 @contextmanager
 def dask_executor(address: str) -> Iterator[Executor]:
     """An executor on the scheduler at `address`, such as tcp://head:8786."""
-    require_extra("cluster", "--cluster")
+    require_extra("cluster", "`cluster`")
     from distributed import Client
 
     if not address.strip():  # Dask would start a cluster of its own
-        raise UsageError("--cluster needs a scheduler's address, such as tcp://head:8786.")
+        raise UsageError("`cluster` needs a scheduler's address, such as tcp://head:8786.")
     try:
         client = Client(address, timeout=_PATIENCE, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:

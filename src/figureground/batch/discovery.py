@@ -9,9 +9,11 @@ from figureground._core.errors import InputError
 from figureground._core.files import real
 from figureground.batch.ledger import FOLDER, Ledger
 from figureground.files.datasets.cdnet import is_sequence
-from figureground.files.targets import PLATE_ENDING
+from figureground.files.lists import Labelled, read_list
+from figureground.files.plates import plate_stems
 from figureground.media import is_image, read_image
 from figureground.media.images import list_images
+from figureground.media.limits import check_readable
 from figureground.media.opening import is_video
 from figureground.vision.shots import same_scene
 
@@ -42,6 +44,26 @@ def all_clips(inputs: Iterable[Path]) -> list[Path]:
     return [clip for path in inputs for clip in clips_under(path)]
 
 
+def labelled_clips(source: Path) -> list[Labelled]:
+    """The clips in a folder of label folders, or in a CSV whose paths are relative to it."""
+    check_readable(source)
+    if source.is_dir():
+        visible = (one for one in sorted(source.iterdir()) if not one.name.startswith("."))
+        clips = [
+            Labelled(clip, folder.name)
+            for folder in filter(Path.is_dir, visible)
+            for clip in _search(folder, set(), [], [])
+        ]
+    else:
+        clips = read_list(source)
+    if not clips:
+        raise InputError(f"{source}: lists no clips; give a folder of named folders, or a CSV.")
+    spellings: dict[str, str] = {}  # "Walk" and "walk" are one label
+    return [
+        one._replace(label=spellings.setdefault(one.label.casefold(), one.label)) for one in clips
+    ]
+
+
 def _search(
     folder: Path, seen: set[Path], ledgers: Sequence[Ledger], others: list[Path]
 ) -> list[Path]:
@@ -55,8 +77,9 @@ def _search(
     if seen and (folder / FOLDER).is_dir():
         ledgers = [*ledgers, Ledger(folder)]
     seen.add(real(folder))
-    clips, pictures = [], []
-    plates = {one.stem.casefold().removesuffix("_img") + PLATE_ENDING for one in entries}
+    clips = []
+    pictures = []
+    plates = {stem for one in entries for stem in plate_stems(one.stem)}
     for entry in entries:
         if is_image(entry):
             pictures += [] if entry.stem.casefold() in plates else [entry]

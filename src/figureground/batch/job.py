@@ -1,18 +1,41 @@
-"""What a file-to-file job reads and writes, as it and a batch of it both need to know."""
+"""A file-to-file job: its options, the files that it reads and writes, and running it."""
 
 import os
+import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
+from inspect import signature
 from pathlib import Path
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple, ParamSpec
 
 from figureground._core.errors import UsageError
-from figureground.files.targets import Target
-from figureground.workflows.frames.writing import Report
+from figureground._core.threads import opencv_threads, thread_budget
+from figureground._core.types import PathLike, Progress
+from figureground.files.targets import STANDARD_OUTPUT, Target
+
+Options = ParamSpec("Options")
 
 
-class Files:
-    """The results and inputs of one run of a job, each under the keyword that names it."""
+@dataclass(frozen=True)
+class Report:
+    """What a file-to-file job wrote.
+
+    Attributes
+    ----------
+    output
+        The file, or the folder of a sequence.
+    frames, seconds
+        The frames in it, and the time that the job took.
+    """
+
+    output: Path
+    frames: int
+    seconds: float
+
+
+class JobFiles:
+    """The results and inputs of a job, each under the option that names it."""
 
     def __init__(self, results: Mapping[str, Target | None], **reads: object) -> None:
         """Whatever is not a path, such as None or a loaded model, is left out of `reads`."""
@@ -20,6 +43,12 @@ class Files:
         self.reads = {
             role: Path(path) for role, path in reads.items() if isinstance(path, str | os.PathLike)
         }
+
+    @property
+    def output(self) -> Path:
+        """Where the main result goes."""
+        target = self.results.get("output")
+        return target.path if target else Path(STANDARD_OUTPUT)
 
     def check(self, overwrite: bool | Callable[[Path], bool]) -> None:
         """`Target.check` for every result; no two may be one file either."""
@@ -33,22 +62,62 @@ class Files:
 
 
 class Table(NamedTuple):
-    """The keyword that names a job's table, and its columns."""
+    """The option that names a job's table, and its columns."""
 
     role: str
     columns: Sequence[str]
 
 
 @dataclass(frozen=True)
-class Job:
-    """A job as a batch sees it. `run` and `files` both take a source, and the job's keywords.
+class Job(ABC):
+    """A job's fields are its options. A batch copies the job for each input, and records them."""
 
-    `places` are the keywords that name results. `for_one` are those that cannot serve two inputs.
-    """
+    source: PathLike
+    output: PathLike
+    _: KW_ONLY
+    overwrite: bool = False
+    threads: int | None = None
+    progress: Progress | None = None
 
-    run: Callable[..., Report]
-    files: Callable[..., Files]
-    places: tuple[str, ...] = ("output",)
-    table: Table | None = None
-    for_one: tuple[str, ...] = ()
-    takes_photos: bool = False  # a folder then stands for its photos, and is no clip
+    name: ClassVar[str]
+    result_options: ClassVar[tuple[str, ...]] = ("output",)
+    single_input_options: ClassVar[tuple[str, ...]] = ()  # those that cannot serve two inputs
+    table: ClassVar[Table | None] = None
+    takes_photos: ClassVar[bool] = False  # a folder then stands for its photos, and is no clip
+
+    @property
+    def path(self) -> Path:
+        return Path(self.source)
+
+    @property
+    def cores(self) -> int:
+        return thread_budget(self.threads)
+
+    @abstractmethod
+    def files(self) -> JobFiles:
+        """What it reads and writes. Options that contradict each other are refused here."""
+
+    @abstractmethod
+    def write(self, files: JobFiles) -> int:
+        """Make the results, and say how many frames they have."""
+
+    def run(self) -> Report:
+        began = time.perf_counter()
+        files = self.files()
+        files.check(self.overwrite)
+        with opencv_threads(1):  # a job's own stages fill the cores
+            frames = self.write(files)
+        return Report(files.output, frames, time.perf_counter() - began)
+
+
+def as_function(job: Callable[Options, Job], name: str) -> Callable[Options, Report]:
+    """The public function `name`, which takes a job's options, runs it, and has its docstring."""
+
+    def run(*arguments: Options.args, **options: Options.kwargs) -> Report:
+        return job(*arguments, **options).run()
+
+    run.__name__ = run.__qualname__ = name
+    run.__module__ = job.__module__
+    run.__doc__ = job.__doc__
+    vars(run)["__signature__"] = signature(job).replace(return_annotation=Report)
+    return run

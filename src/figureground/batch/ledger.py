@@ -23,12 +23,19 @@ _log = logging.getLogger(__name__)
 
 
 class Provenance(NamedTuple):
-    """A task's job and results, the files that it reads by their roles, and its JSON settings."""
+    """A task's job and results, the files that it reads by their roles, and its JSON settings.
+
+    A setting that is missing has its default, so that a new option outdates no result.
+    """
 
     job: str
     results: Sequence[Path]
     reads: Mapping[str, Path]
-    settings: str
+    settings: Mapping[str, object]
+    defaults: Mapping[str, object] = {}
+
+    def has_settings(self, settings: Mapping[str, object]) -> bool:
+        return {**self.defaults, **settings} == {**self.defaults, **self.settings}
 
 
 @dataclass(frozen=True)
@@ -57,7 +64,7 @@ class Ledger:
                 if not (
                     record["version"] == _VERSION
                     and record["job"] == provenance.job
-                    and record["settings"] == json.loads(provenance.settings)
+                    and provenance.has_settings(record["settings"])
                     and len(record["reads"]) == len(known)
                     and all(Fingerprint(*one).fits(path) for one, path in known)
                     and Fingerprint(*record["result"]).fits(result)
@@ -84,7 +91,7 @@ class Ledger:
             yield notes
         made = {
             **maker,
-            "settings": json.loads(provenance.settings),
+            "settings": provenance.settings,
             "reads": reads,
             "notes": notes,
         }

@@ -4,7 +4,7 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from figureground._core.errors import FiguregroundError, UsageError
 from figureground._core.files import real
 from figureground.batch.discovery import clips_under
 from figureground.batch.fingerprints import digest
-from figureground.batch.job import Files, Job
+from figureground.batch.job import Job, JobFiles
 from figureground.batch.ledger import FOLDER
 from figureground.files.tables import TABLE_SUFFIXES
 from figureground.files.targets import STANDARD_OUTPUT, names_folder, stem_of
@@ -27,11 +27,10 @@ _log = logging.getLogger(__name__)
 
 
 class Entry(NamedTuple):
-    """One input, the job's keywords for it, and its files; or why it has none."""
+    """The job for one input, and its files; or why it has none."""
 
-    source: Path
-    options: dict[str, Any]
-    files: Files
+    job: Job
+    files: JobFiles
     error: str | None = None
 
 
@@ -44,16 +43,19 @@ class Plan:
     shared_table: Path | None
 
 
-def plan_batch(job: Job, inputs: Sequence[Path], options: dict[str, Any]) -> Plan:
+def plan_batch(job: Job, inputs: Sequence[Path]) -> Plan:
     """A plan in which no result replaces another, or an input."""
-    places = {role: os.fspath(options[role]) for role in job.places if options[role] is not None}
+    options = vars(job)
+    places = {
+        role: os.fspath(options[role]) for role in job.result_options if options[role] is not None
+    }
     subfolders = _sources(job, inputs, Path(places["output"]))
     if len(inputs) == 1 and list(subfolders) == list(inputs):
         folder = Path(places["output"]) if names_folder(places["output"]) else None
-        return Plan([_entry(job, inputs[0], options)], folder, None)
+        return Plan([_entry(replace(job, source=inputs[0]))], folder, None)
     if places["output"] == STANDARD_OUTPUT:
-        raise UsageError("several inputs need -o; only one video can be printed.")
-    for role in job.for_one:
+        raise UsageError("several inputs need `output`; only one video can be printed.")
+    for role in job.single_input_options:
         if options[role] is not None:
             raise UsageError(f"{options[role]}: belongs to one input; run them one at a time.")
     shared = None
@@ -65,11 +67,13 @@ def plan_batch(job: Job, inputs: Sequence[Path], options: dict[str, Any]) -> Pla
     folder = Path(places["output"])
 
     def entry(source: Path, below: Path) -> Entry:
-        own = {role: f"{Path(place, below)}{os.sep}" for role, place in places.items()}
+        own: dict[str, Any] = {
+            role: f"{Path(place, below)}{os.sep}" for role, place in places.items()
+        }
         if shared and job.table:
             name = digest((below.as_posix(), source.name, stem_of(source)))
             own[job.table.role] = str(folder / FOLDER / f"{name}.json")
-        return _entry(job, source, options | own)
+        return _entry(replace(job, source=source, **own))
 
     entries = _without_companions([entry(*one) for one in subfolders.items()])
     errors = {one.error for one in entries}
@@ -84,13 +88,13 @@ def _is_table(place: str) -> bool:
     return not names_folder(place) and Path(place).suffix.lower() in TABLE_SUFFIXES
 
 
-def _entry(job: Job, source: Path, options: dict[str, Any]) -> Entry:
+def _entry(job: Job) -> Entry:
     try:
-        return Entry(source, options, job.files(source, **options))
+        return Entry(job, job.files())
     except FiguregroundError as error:
-        return Entry(source, options, Files({}), str(error))
+        return Entry(job, JobFiles({}), str(error))
     except (OSError, ValueError) as error:  # a name that no file can have, or a closed folder
-        return Entry(source, options, Files({}), f"{source}: {error}.")
+        return Entry(job, JobFiles({}), f"{job.path}: {error}.")
 
 
 def _sources(job: Job, inputs: Sequence[Path], output: Path) -> dict[Path, Path]:
@@ -113,9 +117,9 @@ def _without_companions(entries: list[Entry]) -> list[Entry]:
     used = {one.files.reads.get(role) for one in entries for role in _COMPANIONS}
     companions = {real(path) for path in used if path}
     for one in entries:
-        if real(one.source) in companions and not is_image(one.source):
-            _log.info("%s: serves another input as its plate, so it has no result.", one.source)
-    return [one for one in entries if real(one.source) not in companions] or entries[:1]
+        if real(one.job.path) in companions and not is_image(one.job.path):
+            _log.info("%s: serves another input as its plate, so it has no result.", one.job.path)
+    return [one for one in entries if real(one.job.path) not in companions] or entries[:1]
 
 
 def _clashing(entries: list[Entry]) -> list[Entry]:
@@ -130,21 +134,23 @@ def _kept_apart(
     """Inputs of one stem keep their folders; those in one folder go by their extensions too."""
     if not (clashing := _clashing(entries)):
         return entries
-    first = clashing[0].source
-    homes = {one.source: _absolute(one.source).parent for one in entries}
-    if len({(homes[one.source], below[one.source]) for one in clashing}) > len(
-        {below[one.source] for one in clashing}
+    first = clashing[0].job.path
+    homes = {one.job.path: _absolute(one.job.path).parent for one in entries}
+    if len({(homes[one.job.path], below[one.job.path]) for one in clashing}) > len(
+        {below[one.job.path] for one in clashing}
     ):
         below = dict(zip(homes, _below_common(list(homes.values())), strict=True))
         entries = [entry(source, below[source]) for source in homes]
-    twins = {one.source for one in _clashing(entries)}
+    twins = {one.job.path for one in _clashing(entries)}
     entries = [
-        entry(one.source, below[one.source] / one.source.suffix[1:]) if one.source in twins else one
+        entry(one.job.path, below[one.job.path] / one.job.path.suffix[1:])
+        if one.job.path in twins
+        else one
         for one in entries
     ]
     if left := _clashing(entries):
         raise UsageError(
-            f"{left[0].source}: only letter case sets its result apart from another input's, "
+            f"{left[0].job.path}: only letter case sets its result apart from another input's, "
             "and many disks ignore that; rename one."
         )
     _log.info("%s: another input has its name, so results go into subfolders.", first)
@@ -161,7 +167,7 @@ def _below_common(folders: list[Path]) -> list[Path]:
 
 
 def _spare_inputs(entries: list[Entry]) -> None:
-    used = {path for one in entries for path in (one.source, *one.files.reads.values())}
+    used = {path for one in entries for path in (one.job.path, *one.files.reads.values())}
     inputs = {real(path): path for path in used}
     for one in entries:
         for target in one.files.results.values():

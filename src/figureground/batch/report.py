@@ -21,7 +21,17 @@ _SAVE_SECONDS = 10
 
 @dataclass(frozen=True)
 class Outcome:
-    """What became of one input. A skipped one has the frames and seconds of when it was done."""
+    """What became of one input of a batch.
+
+    Attributes
+    ----------
+    status
+        "done", "skipped" as complete, "failed" with an `error`, or "not run".
+    output, frames, seconds
+        As in a `Report`. A skipped input has those of when it was done.
+    tries
+        More than one if its worker died.
+    """
 
     input: Path
     status: Status

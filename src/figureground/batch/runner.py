@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from figureground._core.errors import UsageError
 from figureground._core.threads import thread_budget, wait_for
@@ -31,29 +31,9 @@ _MOST_WAITING = 10_000  # tasks handed to an executor at once
 _log = logging.getLogger(__name__)
 
 
-class Standing(NamedTuple):
-    """How far a batch is: tasks ended and in all, the share done if known, and frames done."""
-
-    done: int
-    total: int
-    share: float | None
-    frames: int
-
-
 @dataclass(frozen=True)
 class Runner:
-    """Where tasks run.
-
-    Attributes
-    ----------
-    jobs
-        Tasks at once. Here, each has a process and an even part of `threads`; by default there is
-        one for every four tasks, up to four. On a `cluster`, by default as many as it takes.
-    threads
-        Cores in all, by default all of them; on a `cluster`, for each task, by default one.
-    cluster
-        Any executor, or the address of a Dask scheduler.
-    """
+    """Where tasks run; `figureground.run_batch` describes the three options."""
 
     jobs: int | None = None
     threads: int | None = None
@@ -62,7 +42,7 @@ class Runner:
     def __post_init__(self) -> None:
         thread_budget(self.threads)
         if self.jobs is not None and self.jobs < 1:
-            raise UsageError(f"jobs must be 1 or more, not {self.jobs}.")
+            raise UsageError(f"`jobs` must be 1 or more, not {self.jobs}.")
 
     def locate(self, path: PathLike) -> Path:
         """The path as a worker must be given it; a cluster's have their own working folders."""
@@ -71,7 +51,7 @@ class Runner:
     def run(
         self,
         tasks: Sequence[Task[Result]],
-        progress: Callable[[Standing], None] = lambda standing: None,
+        progress: Progress | None = None,
     ) -> Generator[tuple[int, Attempt[Result]]]:
         """Each task's number and its last attempt, as they end. Closing this stops the rest."""
         if not tasks:
@@ -90,7 +70,7 @@ class Runner:
         self,
         function: Callable[..., Result],
         sources: Sequence[Path],
-        progress: Callable[[Standing], None] = lambda standing: None,
+        progress: Progress | None = None,
     ) -> Generator[tuple[Path, Attempt[Result]]]:
         """Each source, in order, with its attempt at `function(source, threads=...)`."""
         with closing(self.run(self.tasks(function, sources), progress)) as ended:
@@ -190,7 +170,7 @@ def _loss(error: Exception) -> str:
 class _Tally:
     """Adds up the progress of all tasks, which any thread may report."""
 
-    def __init__(self, total: int, progress: Callable[[Standing], None]) -> None:
+    def __init__(self, total: int, progress: Progress | None) -> None:
         self._total, self._progress, self._lock = total, progress, threading.Lock()
         self._done = self._frames = 0
         self._running: dict[int, tuple[int, float | None]] = {}
@@ -214,4 +194,5 @@ class _Tally:
         running = self._running.values()
         share = (self._done + sum(share or 0 for _, share in running)) / self._total
         frames = self._frames + sum(frames for frames, _ in running)
-        self._progress(Standing(self._done, self._total, share or None, frames))
+        if self._progress:
+            self._progress(frames, share or None)

@@ -5,7 +5,7 @@ import logging
 import signal
 import sys
 import traceback
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -25,7 +25,7 @@ from figureground.cli import (
     subtract,
     train,
 )
-from figureground.cli.output import Notices, complain
+from figureground.cli.output import FLAGS, Notices, complain
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
@@ -68,6 +68,14 @@ def _interrupt(number: int, _frame: object) -> None:
     raise _Interrupted(number)
 
 
+def _flags_of(arguments: list[str]) -> dict[str, str]:
+    """For the command that `arguments` name, each option's first flag by its name in Python."""
+    command: Any = typer.main.get_command(app)
+    for word in arguments[:2]:
+        command = getattr(command, "commands", {}).get(word, command)
+    return {one.name: one.opts[0] for one in command.params if one.opts[0].startswith("-")}
+
+
 def main() -> None:
     """Run the command, and turn every expected failure into one line and an exit status."""
     tune_process()
@@ -77,6 +85,7 @@ def main() -> None:
     arguments = [word for word in sys.argv[1:] if word != "--debug"]
     is_debugging = len(arguments) < len(sys.argv) - 1
     log.setLevel(logging.DEBUG if is_debugging else logging.INFO)
+    FLAGS.update(_flags_of(arguments))
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             # Windows would give a pipe or a file its old code page, which lacks most names.

@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Exit, Option
 
 from figureground._core.errors import UsageError
-from figureground.cli.jobs import Answers, run_job
+from figureground.cli.jobs import Answers, BatchOptions, run_job
 from figureground.cli.options import (
     Cluster,
     Fps,
@@ -22,7 +22,7 @@ from figureground.cli.options import (
     Videos,
     seconds,
 )
-from figureground.cli.output import counting, printable, say
+from figureground.cli.output import printable, say, showing_progress
 
 app = typer.Typer(help="Recognise actions by improved dense trajectories.", rich_markup_mode=None)
 
@@ -89,7 +89,29 @@ def extract(
         raise UsageError("--json and --resume need -o; they cannot go with printing.")
     if output == "-" and cluster is not None:
         raise UsageError("--cluster needs -o, with a place that its workers can reach.")
-    run_job("extract", **locals())
+    from figureground.workflows.actions.extract import ExtractJob
+
+    job = ExtractJob(
+        inputs[0],
+        output,
+        preset=preset,
+        first=first,
+        last=last,
+        length=length,
+        stride=stride,
+        patch=patch,
+        cells=cells,
+        temporal_cells=temporal_cells,
+        scales=scales,
+        refresh=refresh,
+        boxes=boxes,
+        people=people,
+        show=show,
+        format=format,
+        overwrite=overwrite,
+        threads=threads,
+    )
+    run_job(job, inputs, BatchOptions(jobs, cluster, resume, report, as_json))
 
 
 @app.command()
@@ -106,7 +128,7 @@ def train(
     """Train a model. Bad clips are named and left out, and the exit status is then 1."""
     from figureground.workflows.actions.recognition import train_actions
 
-    with counting("extracting") as progress:
+    with showing_progress("extracting", "clips") as progress:
         done = train_actions(
             clips,
             output,
@@ -178,7 +200,7 @@ def evaluate(
     """Train and test, with the clips of a group kept on one side."""
     from figureground.workflows.actions.evaluation import evaluate_actions
 
-    with counting("extracting") as progress:
+    with showing_progress("extracting", "clips") as progress:
         done = evaluate_actions(
             clips,
             splits=splits,

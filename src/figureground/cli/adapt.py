@@ -17,7 +17,7 @@ from figureground.cli.options import (
     TrainingDevice,
     Videos,
 )
-from figureground.cli.output import progress_bar, say
+from figureground.cli.output import say, showing_progress
 
 
 def adapt(
@@ -46,8 +46,7 @@ def adapt(
     require_extra("train", "adapting")
     from figureground.training.adapting import adapt as job
 
-    with progress_bar() as bar:
-        task = bar.add_task("adapting", total=steps, detail="")
+    with showing_progress("adapting", "steps") as progress:
         done = job.adapt(
             inputs,
             output,
@@ -62,7 +61,7 @@ def adapt(
             device=device,
             threads=threads,
             overwrite=overwrite,
-            progress=lambda step: bar.update(task, completed=step),
+            progress=progress,
         )
     say(
         f"Wrote {done.output}: error {done.before:.5f} before, {done.after:.5f} after. "

@@ -1,11 +1,11 @@
 """`figureground cut`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from figureground.cli.jobs import run_job
+from figureground.cli.jobs import BatchOptions, run_job
 from figureground.cli.options import (
     Background,
     Cluster,
@@ -46,13 +46,28 @@ def cut(
     as_json: Json = False,
 ) -> None:
     """Cut an object out of a photo, from a box and strokes."""
-    options: dict[str, Any] = locals() | {"box": None if box is None else _box(box)}
-    run_job("cut", **options)
+    from figureground.workflows.cut import CutJob
+
+    job = CutJob(
+        inputs[0],
+        output,
+        box=_box(box),
+        strokes=strokes,
+        soft=soft,
+        background=background,
+        alpha_only=alpha_only,
+        exact=exact,
+        overwrite=overwrite,
+        threads=threads,
+    )
+    run_job(job, inputs, BatchOptions(jobs, cluster, resume, report, as_json))
 
 
-def _box(text: str) -> list[float]:
+def _box(text: str | None) -> list[float] | None:
     from figureground.files.regions import parse_box
 
+    if text is None:
+        return None
     if (box := parse_box(text)) is None:
         raise BadParameter(f"{text!r} is not a box such as 40,20,300,200 (x, y, width, height).")
     return box

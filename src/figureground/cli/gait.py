@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from typer import Argument, Exit, Option
 
-from figureground.cli.jobs import Answers, run_job
+from figureground.cli.jobs import Answers, BatchOptions, run_job
 from figureground.cli.options import (
     Cluster,
     Fps,
@@ -19,7 +19,7 @@ from figureground.cli.options import (
     Resume,
     Threads,
 )
-from figureground.cli.output import complain, counting, printable, say
+from figureground.cli.output import complain, printable, say, showing_progress
 
 if TYPE_CHECKING:
     from figureground.workflows.gait.recognition import Enrolment
@@ -168,7 +168,10 @@ def energy(
     as_json: Json = False,
 ) -> None:
     """Draw each walk's energy image, leg region and cycle signal."""
-    run_job("energy", **locals())
+    from figureground.workflows.gait.energy import EnergyJob
+
+    job = EnergyJob(inputs[0], output, fps=fps, overwrite=overwrite, threads=threads)
+    run_job(job, inputs, BatchOptions(jobs, cluster, resume, report, as_json))
 
 
 @app.command()
@@ -185,7 +188,7 @@ def evaluate(
     """Run a CASIA data set's usual protocol, on silhouettes or energy images."""
     from figureground.workflows.gait.evaluation import evaluate_casia
 
-    with counting("reading walks") as progress:
+    with showing_progress("reading", "walks") as progress:
         data_set, rows = evaluate_casia(
             folder,
             method=method,

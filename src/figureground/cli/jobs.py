@@ -5,22 +5,35 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from typer import Exit
 
-import figureground
-from figureground.cli.output import batch_bar, complain, say
+from figureground.cli.output import complain, say, showing_progress
 
 if TYPE_CHECKING:
     from figureground.batch.attempts import Attempt
+    from figureground.batch.job import Job
     from figureground.batch.report import Outcome
 
 Result = TypeVar("Result")
 
 
-def run_job(job: str, *, inputs: list[Path], as_json: bool, **options: Any) -> None:
-    """Run a file-to-file command, whose parameters are named like the keywords of its job."""
+class BatchOptions(NamedTuple):
+    """The options that every file-to-file command has, and that are not its job's."""
+
+    jobs: int | None
+    cluster: str | None
+    resume: bool
+    report: Path | None
+    as_json: bool
+
+
+def run_job(job: "Job", inputs: list[Path], batch: BatchOptions) -> None:
+    """Run a job on each input, say how each went, and exit with status 1 if any failed."""
+    from figureground.batch.run import run_on_all
+    from figureground.batch.runner import Runner
+
     complaints: set[str] = set()
 
     def tell(outcome: "Outcome") -> None:
@@ -32,17 +45,24 @@ def run_job(job: str, *, inputs: list[Path], as_json: bool, **options: Any) -> N
                 f"{outcome.frames} frames, {outcome.frames / outcome.seconds:.1f} frames a second"
             )
             say(f"Wrote {outcome.output}" + (f" ({rate})" if outcome.frames > 1 else ""))
-        if as_json:
+        if batch.as_json:
             print(json.dumps(outcome.as_json()), flush=True)
 
-    with batch_bar(inputs[0].name if len(inputs) == 1 else job) as progress:
-        outcomes = figureground.run_batch(
-            job, inputs, progress=progress, on_outcome=tell, **options
+    with showing_progress(inputs[0].name if len(inputs) == 1 else job.name, "frames") as progress:
+        outcomes = run_on_all(
+            job,
+            inputs,
+            Runner(batch.jobs, job.threads, batch.cluster),
+            resume=batch.resume,
+            report=batch.report,
+            progress=progress,
+            on_outcome=tell,
         )
     counts = Counter(outcome.status for outcome in outcomes)
     if len(outcomes) > 1 or counts["skipped"]:
-        done, skipped, failed = counts["done"], counts["skipped"], counts["failed"]
-        say(f"{done} done, {skipped} skipped as complete, {failed} failed.")
+        say(
+            f"{counts['done']} done, {counts['skipped']} skipped as complete, {counts['failed']} failed."
+        )
     raise Exit(bool(counts["failed"]))
 
 
@@ -50,13 +70,17 @@ class Answers:
     """For commands that print their results: passes those on, and reports the failures."""
 
     def __init__(self, as_json: bool) -> None:
-        self._as_json, self.failed = as_json, False
+        self._as_json = as_json
+        self.failed = False
 
     def of(
         self, batch: Callable[..., Generator[tuple[Path, "Attempt[Result]"]]]
     ) -> Iterator[tuple[Path, Result]]:
         """Each good input of `batch(progress)`, with its result."""
-        with batch_bar("reading") as progress, closing(batch(progress)) as attempts:
+        with (
+            showing_progress("reading", "frames") as progress,
+            closing(batch(progress)) as attempts,
+        ):
             for source, tried in attempts:
                 if tried.result is not None:
                     yield source, tried.result

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from figureground.cli.jobs import run_job
+from figureground.cli.jobs import BatchOptions, run_job
 from figureground.cli.options import (
     Background,
     Cluster,
@@ -73,4 +73,25 @@ def matte(
     as_json: Json = False,
 ) -> None:
     """Cut the subject out of footage, best with a photo of the empty scene."""
-    run_job("matte", **locals())
+    from figureground.workflows.matting.matte import MatteJob
+
+    job = MatteJob(
+        inputs[0],
+        output,
+        plate=plate,
+        background=background,
+        alpha_only=alpha_only,
+        only_people=only_people,
+        people=people,
+        masks=masks,
+        sound=sound,
+        start=start,
+        end=end,
+        format=format,
+        fps=fps,
+        model=model,
+        device=device,
+        overwrite=overwrite,
+        threads=threads,
+    )
+    run_job(job, inputs, BatchOptions(jobs, cluster, resume, report, as_json))

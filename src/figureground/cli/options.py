@@ -5,6 +5,9 @@ from typing import Annotated
 
 import typer
 
+from figureground._core.errors import UsageError
+from figureground._core.times import as_seconds
+
 Threads = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Cores to use.  [default: all]")
 ]
@@ -40,14 +43,10 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line
 
 
 def seconds(text: str) -> float:
-    """A time as people type it: 90, 1.5, 1:30 or 0:01:30.5."""
     try:
-        parts = [float(part) for part in str(text).split(":")]
-    except ValueError:
-        parts = []
-    if not 1 <= len(parts) <= 3 or "-" in str(text) or not all(part < 1e9 for part in parts):
-        raise typer.BadParameter(f"{text!r} is not a time such as 12.5 or 1:30.")
-    return float(sum(part * 60**place for place, part in enumerate(reversed(parts))))
+        return as_seconds(text)
+    except UsageError as error:
+        raise typer.BadParameter(str(error)) from error
 
 
 Start = Annotated[

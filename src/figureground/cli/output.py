@@ -1,16 +1,18 @@
 """Messages and progress bars, all on standard error."""
 
 import logging
+import re
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from rich.progress import Progress
+    from figureground._core.types import Progress
 
-    from figureground.batch.runner import Standing
+# The running command's flag for each of the library's arguments, which messages put in backticks.
+FLAGS: dict[str, str] = {}
 
 
 def printable(text: str) -> str:
@@ -19,6 +21,7 @@ def printable(text: str) -> str:
 
 
 def say(message: str) -> None:
+    message = re.sub(r"`(\w+)`", lambda name: FLAGS.get(name[1], name[0]), message)
     print(printable(message), file=sys.stderr)
 
 
@@ -37,55 +40,33 @@ class Notices(logging.Handler):
         say(("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
 
 
-def progress_bar() -> "Progress":
-    """A bar with each task's `detail` field beside it, drawn only on a terminal."""
+@contextmanager
+def showing_progress(title: str, unit: str) -> Iterator["Progress"]:
+    """Yield a `progress` that counts in `unit` beside a bar, which is drawn only on a terminal."""
+    from rich import progress
     from rich.console import Console
-    from rich.progress import (
-        BarColumn,
-        Progress,
-        TaskProgressColumn,
-        TextColumn,
-        TimeRemainingColumn,
-    )
 
     console = Console(stderr=True, soft_wrap=True)
-    return Progress(
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        TaskProgressColumn(),
-        TextColumn("{task.fields[detail]}", markup=False),
-        TimeRemainingColumn(),
+    bar = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TextColumn("{task.fields[count]}", markup=False),
+        progress.TimeRemainingColumn(),
         console=console,
         transient=True,
         redirect_stdout=sys.stdout.isatty(),  # results in a pipe must stay there
         refresh_per_second=4,
         disable=not console.is_terminal,
     )
+    task = bar.add_task(printable(title), total=None, count="")
+    began = time.perf_counter()
 
+    def update(done: int, share: float | None) -> None:
+        count = f"{done} {unit}" if done else ""
+        if done and unit == "frames":
+            count += f", {done / (time.perf_counter() - began):.1f} a second"
+        bar.update(task, total=None if share is None else 1, completed=share, count=count)
 
-@contextmanager
-def batch_bar(name: str) -> Iterator[Callable[["Standing"], None]]:
-    """Yield a `progress(standing)` that draws one bar for all files."""
-    with progress_bar() as bar:
-        task, began = bar.add_task(printable(name), total=None, detail=""), time.monotonic()
-
-        def update(standing: "Standing") -> None:
-            done, total, share, frames = standing
-            parts = [f"{done} of {total} files"] if total > 1 else []
-            if frames:
-                parts.append(f"{frames} frames, {frames / (time.monotonic() - began):.1f} a second")
-            bar.update(
-                task, total=None if share is None else 1, completed=share, detail=", ".join(parts)
-            )
-
+    with bar:
         yield update
-
-
-@contextmanager
-def counting(what: str) -> Iterator[Callable[[int, int], None]]:
-    """Yield a `progress(done, count)` that draws a bar."""
-    with progress_bar() as bar:
-        task = bar.add_task(what, total=None, detail="")
-        yield lambda done, count: bar.update(
-            task, completed=done, total=count, detail=f"{done} of {count}"
-        )

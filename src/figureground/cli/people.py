@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from figureground.cli.jobs import run_job
+from figureground.cli.jobs import BatchOptions, run_job
 from figureground.cli.options import (
     Cluster,
     End,
@@ -49,4 +49,20 @@ def people(
     as_json: Json = False,
 ) -> None:
     """Write soft masks of the people in footage or photos."""
-    run_job("people", **locals())
+    from figureground.workflows.people import PeopleJob
+
+    job = PeopleJob(
+        inputs[0],
+        output,
+        overlay=overlay,
+        boxes=boxes,
+        model=model,
+        sound=sound,
+        start=start,
+        end=end,
+        format=format,
+        fps=fps,
+        overwrite=overwrite,
+        threads=threads,
+    )
+    run_job(job, inputs, BatchOptions(jobs, cluster, resume, report, as_json))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from figureground.cli.jobs import run_job
+from figureground.cli.jobs import BatchOptions, run_job
 from figureground.cli.options import (
     ChangeModelFile,
     Cluster,
@@ -44,4 +44,17 @@ def plate(
     as_json: Json = False,
 ) -> None:
     """Make a picture of the empty scene from footage that never shows it empty."""
-    run_job("plate", **locals())
+    from figureground.workflows.plate import PlateJob
+
+    job = PlateJob(
+        inputs[0],
+        output,
+        unseen=unseen,
+        start=start,
+        end=end,
+        fps=fps,
+        model=model,
+        overwrite=overwrite,
+        threads=threads,
+    )
+    run_job(job, inputs, BatchOptions(jobs, cluster, resume, report, as_json))

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from figureground.cli.jobs import run_job
+from figureground.cli.jobs import BatchOptions, run_job
 from figureground.cli.options import (
     Cluster,
     End,
@@ -51,4 +51,20 @@ def skin(
     as_json: Json = False,
 ) -> None:
     """Keep a signer's hands and face, or the skin in a photo."""
-    run_job("skin", **locals())
+    from figureground.workflows.skin import SkinJob
+
+    job = SkinJob(
+        inputs[0],
+        output,
+        method=method,
+        skin_only=skin_only,
+        tracks=tracks,
+        sound=sound,
+        start=start,
+        end=end,
+        format=format,
+        fps=fps,
+        overwrite=overwrite,
+        threads=threads,
+    )
+    run_job(job, inputs, BatchOptions(jobs, cluster, resume, report, as_json))

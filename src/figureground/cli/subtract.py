@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from figureground.cli.jobs import run_job
+from figureground.cli.jobs import BatchOptions, run_job
 from figureground.cli.options import (
     ChangeModelFile,
     Cluster,
@@ -55,4 +55,22 @@ def subtract(
     as_json: Json = False,
 ) -> None:
     """Write masks of what moves before a fixed camera."""
-    run_job("subtract", **locals())
+    from figureground.workflows.subtract import SubtractJob
+
+    job = SubtractJob(
+        inputs[0],
+        output,
+        method=method,
+        region=region,
+        events=events,
+        overlay=overlay,
+        sound=sound,
+        start=start,
+        end=end,
+        format=format,
+        fps=fps,
+        model=model,
+        overwrite=overwrite,
+        threads=threads,
+    )
+    run_job(job, inputs, BatchOptions(jobs, cluster, resume, report, as_json))

@@ -1,7 +1,5 @@
 """`figureground train`."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +9,7 @@ from typer import Option
 from figureground._core.errors import UsageError
 from figureground._core.extras import require_extra
 from figureground.cli.options import Overwrite, Threads, TrainingDevice
-from figureground.cli.output import counting, progress_bar, say
+from figureground.cli.output import say, showing_progress
 
 app = typer.Typer(help="Train a network (needs the train extra).", rich_markup_mode=None)
 
@@ -59,7 +57,7 @@ def matting(
     from figureground.training.matting.recipe import BARE_RECIPE, RECIPE
     from figureground.training.run import train
 
-    with _reporting(output, steps) as progress:
+    with showing_progress("training", "steps") as progress:
         train(
             BARE_RECIPE if without_plate else RECIPE,
             foregrounds,
@@ -75,7 +73,9 @@ def matting(
             threads=threads,
             overwrite=overwrite,
             progress=progress,
+            on_validation=_say_errors,
         )
+    say(f"Wrote {output}")
 
 
 @app.command()
@@ -97,7 +97,7 @@ def subtraction(
     from figureground.training.run import train
     from figureground.training.subtraction.recipe import RECIPE
 
-    with _reporting(output, steps) as progress:
+    with showing_progress("training", "steps") as progress:
         train(
             RECIPE,
             foregrounds,
@@ -112,7 +112,9 @@ def subtraction(
             threads=threads,
             overwrite=overwrite,
             progress=progress,
+            on_validation=_say_errors,
         )
+    say(f"Wrote {output}")
 
 
 @app.command()
@@ -152,10 +154,10 @@ def people(
     from figureground.training.people.recipe import people_recipe
     from figureground.training.run import run_folder, train
 
-    with counting("labelling") as count:
+    with showing_progress("labelling", "photos") as progress:
         labels = labels or run_folder(output) / "labels"
-        labelled = label_folders(photos or [], labels, mediapipe, threads, count)
-    with _reporting(output, steps) as progress:
+        labelled = label_folders(photos or [], labels, mediapipe, threads, progress)
+    with showing_progress("training", "steps") as progress:
         train(
             people_recipe(encoder),
             foregrounds,
@@ -172,21 +174,11 @@ def people(
             threads=threads,
             overwrite=overwrite,
             progress=progress,
+            on_validation=_say_errors,
         )
+    say(f"Wrote {output}")
 
 
-@contextmanager
-def _reporting(output: Path, steps: int) -> Iterator[Callable[[int, dict[str, float]], None]]:
-    """Yield a `progress(step, errors)` that draws a bar, and say what was written at the end."""
-    latest = ""
-
-    def update(step: int, errors: dict[str, float]) -> None:
-        nonlocal latest
-        listed = ", ".join(f"{name.replace('_', ' ')} {one:.4f}" for name, one in errors.items())
-        latest = f"({listed})" if listed else ""
-        bar.update(task, completed=step, detail=f"step {step} {latest}")
-
-    with progress_bar() as bar:
-        task = bar.add_task("training", total=steps, detail="")
-        yield update
-    say(f"Wrote {output} {latest}")
+def _say_errors(step: int, errors: dict[str, float]) -> None:
+    listed = (f"{name.replace('_', ' ')} {value:.4f}" for name, value in errors.items())
+    say(f"step {step}: {', '.join(listed)}")

@@ -1,4 +1,4 @@
-"""Lists of labelled clips: a folder of named folders, or a CSV."""
+"""Lists of labelled clips, as CSV."""
 
 import csv
 import io
@@ -8,9 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from figureground._core.errors import InputError
-from figureground.media.images import list_images
-from figureground.media.limits import check_readable
-from figureground.media.opening import is_video
 
 _HEADINGS = {
     "path": ("path", "file", "filename", "video", "clip", "walk"),
@@ -30,34 +27,14 @@ class Labelled(NamedTuple):
     split: str = ""
 
 
-def read_labelled(source: Path) -> list[Labelled]:
-    """The clips in a folder of label folders, or in a CSV whose paths are relative to it."""
-    check_readable(source)
-    if source.is_dir():
-        folders = (
-            one for one in sorted(source.iterdir()) if one.is_dir() and not one.name.startswith(".")
-        )
-        clips = [Labelled(clip, folder.name) for folder in folders for clip in clips_in(folder)]
-    else:
-        clips = list(_rows(source))
-    if not clips:
-        raise InputError(f"{source}: lists no clips; give a folder of named folders, or a CSV.")
-    spellings: dict[str, str] = {}  # "Walk" and "walk" are one label
-    return [
-        one._replace(label=spellings.setdefault(one.label.casefold(), one.label)) for one in clips
-    ]
-
-
-def clips_in(folder: Path) -> list[Path]:
-    """The videos and folders of frames in a folder; or the folder, if it holds frames itself."""
-    visible = (one for one in sorted(folder.iterdir()) if not one.name.startswith("."))
-    clips = [one for one in visible if one.is_dir() or is_video(one)]
-    return clips or ([folder] if list_images(folder) else [])
+def read_list(path: Path) -> list[Labelled]:
+    """The clips in a CSV, whose paths are relative to it."""
+    if path.stat().st_size > _LARGEST_LIST:
+        raise InputError(f"{path}: is over 100 MB, too large for a list of clips; check the name.")
+    return list(_rows(path))
 
 
 def _rows(path: Path) -> Iterator[Labelled]:
-    if path.stat().st_size > _LARGEST_LIST:
-        raise InputError(f"{path}: is over 100 MB, too large for a list of clips; check the name.")
     try:
         text = path.read_text("utf-8-sig")
         rows, places, width = _find_header(text, path)

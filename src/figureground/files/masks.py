@@ -8,6 +8,7 @@ import cv2
 
 from figureground._core.errors import InputError
 from figureground._core.types import Pixels
+from figureground.files.plates import take_name
 from figureground.media import open_clip
 from figureground.media.images import list_images
 from figureground.vision.colour import has_colour
@@ -23,8 +24,7 @@ def _paired_files(result: Path, truth: Path) -> list[tuple[Path, Path]]:
     if not (result.is_dir() and truth.is_dir()):
         return [(result, truth)]
     found, true = (
-        {path.stem.casefold().removesuffix("_img"): path for path in list_images(folder)}
-        for folder in (result, truth)
+        {take_name(path.stem): path for path in list_images(folder)} for folder in (result, truth)
     )
     if not found.keys() & true.keys():
         return [(result, truth)]
@@ -56,6 +56,6 @@ def gray_frames(path: Path) -> Iterator[Pixels]:
         if not transparent and has_colour(frame.pixels):
             raise InputError(
                 f"{path}: is a colour picture without transparency, not a matte or mask; "
-                "make it with --alpha-only or without --background or --overlay."
+                "make it with the option for masks, and no background or overlay."
             )
         yield alpha if transparent else green

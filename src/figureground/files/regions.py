@@ -26,7 +26,7 @@ def region_file(region: Region | None) -> Path | None:
     if not isinstance(region, str | Path) or parse_box(str(region)):
         return None
     if not Path(region).is_file():
-        raise UsageError(f"{region}: --region takes X,Y,W,H or a mask image, and this is neither.")
+        raise UsageError(f"{region}: `region` takes X,Y,W,H or a mask image, and this is neither.")
     return Path(region)
 
 

@@ -2,10 +2,11 @@
 
 import json
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import cv2
 import numpy as np
+from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from figureground._core.errors import InputError, UsageError
 from figureground._core.types import Pixels
@@ -14,9 +15,28 @@ from figureground.media import is_image, read_image
 from figureground.media.limits import check_readable
 
 VERSION = 1
-MOST_STROKES, MOST_BYTES = 2000, 20_000_000
-_LABELS = {"keep": True, "foreground": True, "remove": False, "background": False}
-_EXAMPLE = '{"strokes": [{"label": "keep", "radius": 5, "points": [[10, 20], [30, 20]]}]}'
+MOST_STROKES = 2000
+MOST_BYTES = 20_000_000
+_EXAMPLE = 'strokes look like {"strokes": [{"label": "keep", "radius": 5, "points": [[10, 20]]}]}'
+
+
+class _StoredStroke(BaseModel):
+    label: Annotated[
+        Literal["keep", "remove", "foreground", "background"],
+        BeforeValidator(lambda label: str(label).strip().lower()),
+    ]
+    points: tuple[tuple[float, float], ...]
+    radius: float = 5
+
+
+class _Versioned(BaseModel):
+    version: float = VERSION
+
+
+class _StoredDrawing(_Versioned):
+    strokes: list[_StoredStroke]
+    box: list[float] | None = None
+    size: tuple[int, int] | None = None
 
 
 class Drawing(NamedTuple):
@@ -44,42 +64,26 @@ def parse_drawing(text: bytes, width: int, height: int) -> Drawing:
     try:
         content = json.loads(text, object_hook=lambda one: {k.lower(): v for k, v in one.items()})
         content = {"strokes": content} if isinstance(content, list) else content
-        newer, size = float(content.get("version", VERSION)) > VERSION, content.get("size")
-        strokes: list[Mark] = [] if newer else [_stroke(one) for one in content["strokes"]]
-        box = None if newer or content.get("box") is None else [*map(float, content["box"])]
-    except UsageError:
-        raise
-    except json.JSONDecodeError as error:
-        raise UsageError(
-            f"is not JSON (line {error.lineno}: {error.msg}); strokes look like {_EXAMPLE}"
-        ) from error
-    except (
-        KeyError,
-        TypeError,
-        ValueError,
-        AttributeError,
-        OverflowError,
-        RecursionError,
-    ) as error:
-        raise UsageError(f"does not hold strokes, which look like {_EXAMPLE}") from error
-    if newer:
-        raise UsageError("was written by a newer figureground; upgrade to read it.")
-    if size not in (None, [width, height]):
-        raise UsageError(
-            f"was drawn on a photo of size {size}, not {width}x{height}; use that one."
-        )
-    if len(strokes) > MOST_STROKES:
+        if _Versioned.model_validate(content).version > VERSION:
+            raise UsageError("was written by a newer figureground; upgrade to read it.")
+        stored = _StoredDrawing.model_validate(content)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"])) or "its top"
+        raise UsageError(f"is wrong at {place} ({fault['msg']}); {_EXAMPLE}") from error
+    except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
+        raise UsageError(f"is not JSON ({error}); {_EXAMPLE}") from error
+    if stored.size not in (None, (width, height)):
+        raise UsageError(f"was drawn on a photo that is not {width}x{height}; use that one.")
+    if len(stored.strokes) > MOST_STROKES:
         raise UsageError(f"has over {MOST_STROKES} strokes; paint them into an image instead.")
+    strokes: list[Mark] = [
+        Stroke(one.points, one.label in ("keep", "foreground"), one.radius)
+        for one in stored.strokes
+    ]
     for stroke in strokes:
         stroke.draw(np.zeros((1, 1), np.uint8), 0)  # a bad one fails now, with the file's name
-    return Drawing(box, strokes)
-
-
-def _stroke(entry: dict[str, Any]) -> Stroke:
-    points = tuple((float(x), float(y)) for x, y in entry["points"])
-    if (keep := _LABELS.get(entry["label"].strip().lower())) is None:
-        raise UsageError(f"has a stroke labelled {entry['label']!r}; a label is keep or remove.")
-    return Stroke(points, keep, float(entry.get("radius", 5)))
+    return Drawing(stored.box, strokes)
 
 
 def _painted(rgba: Pixels, photo: Pixels) -> list[Mark]:

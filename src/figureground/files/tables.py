@@ -12,11 +12,11 @@ from figureground.files.targets import Target
 
 TABLE_SUFFIXES = (".csv", ".json")
 
-Row = Sequence[float | str | None]
+AddRow = Callable[[Sequence[float | str | None]], object]
 
 
 @contextmanager
-def open_table(path: Path, columns: Sequence[str]) -> Iterator[Callable[[Row], object]]:
+def open_table(path: Path, columns: Sequence[str]) -> Iterator[AddRow]:
     """Yield a function that adds a row. JSON is a list of objects; None is empty or null."""
     with (
         staged(path) as draft,

@@ -17,7 +17,6 @@ from figureground.media.sound import Sound
 from figureground.media.video_writer import write_video
 
 STANDARD_OUTPUT = "-"
-PLATE_ENDING = "_back"  # of the stem of a plate that lies beside its clip
 
 
 def names_folder(output: PathLike) -> bool:
@@ -43,15 +42,17 @@ class Target:
         cls, source: Path, output: PathLike, format: str | None, moving: str
     ) -> "Target":
         """Where the result for `source` goes; in a folder, video is `moving` unless `format`."""
-        path, still, in_folder = Path(output), is_image(source), names_folder(output)
+        path = Path(output)
+        still = is_image(source)
+        in_folder = names_folder(output)
         suffix = None if format is None else "." + format.lower().removeprefix(".")
         if suffix not in (None, *SUFFIXES):
-            raise UsageError(f"--format is one of {', '.join(SUFFIXES)}, not {format!r}.")
+            raise UsageError(f"`format` is one of {', '.join(SUFFIXES)}, not {format!r}.")
         if in_folder:
             path /= stem_of(source) + (suffix or (".png" if still else moving))
         elif suffix not in (None, path.suffix.lower()):
             raise UsageError(
-                f"{path}: --format is for a folder; end the output in / or drop --format."
+                f"{path}: `format` is for a folder; end the output in / or drop `format`."
             )
         return cls.named(path, still=still, literal=in_folder)
 
@@ -106,7 +107,7 @@ class Target:
             if at_risk & {_identity(part) for part in parts}:
                 raise UsageError(f"{self.path}: would overwrite the input {source}; rename it.")
         if at_risk and not overwrite:
-            raise UsageError(f"{self.path}: already exists; pass --overwrite to replace it.")
+            raise UsageError(f"{self.path}: already exists; pass `overwrite` to replace it.")
 
     def write(self, frames: Iterable[Frame], source: Clip, *, sound: Sound, threads: int) -> None:
         """Write one or more frames of `source`, whole or not at all."""

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from figureground._core.checks import white_level
 from figureground._core.errors import UsageError
 from figureground._core.types import Box, Pixels
 
@@ -30,7 +31,7 @@ def binarise(mask: ArrayLike) -> Pixels:
         raise UsageError(f"a silhouette must be an (H, W) mask, not {array.dtype} {array.shape}.")
     array = array[..., 0] if array.ndim == 3 else array
     if array.dtype != bool:
-        array = array > (127 if array.max() > 1 else 0.5)
+        array = array > white_level(array) / 2
     if np.count_nonzero(array) > 0.75 * array.size:  # dark figures on white
         array = ~array
     return np.ascontiguousarray(array).view(np.uint8)

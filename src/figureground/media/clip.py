@@ -57,6 +57,14 @@ class Clip(ABC):
     is_still: bool = False
     seeks: bool = False
 
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __repr__(self) -> str:
+        length = "" if self.duration is None else f", {self.duration:.1f} s"
+        size = f"{self.width}x{self.height}"
+        return f"<Clip {str(self.path)!r}: {size}, {float(self.rate):g} frames a second{length}>"
+
     def is_break(self, jump: Fraction | float) -> bool:
         """Whether a jump of the file's clock, in seconds, is where two recordings were joined.
 

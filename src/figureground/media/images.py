@@ -10,6 +10,7 @@ from typing import IO
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 from PIL import (
     Image,
     ImageCms,
@@ -20,6 +21,7 @@ from PIL import (
     TiffImagePlugin,
 )
 
+from figureground._core.checks import as_image
 from figureground._core.errors import InputError, UsageError
 from figureground._core.files import staged
 from figureground._core.types import Mask, PathLike, Pixels
@@ -103,15 +105,30 @@ def encode_jpeg(pixels: Pixels) -> bytes:
     return file.getvalue()
 
 
-def write_image(path: PathLike, pixels: Pixels) -> None:
-    """Write a gray, RGB or RGBA uint8 image, whole or not at all.
+def write_image(path: PathLike, pixels: ArrayLike) -> None:
+    """Write an image, whole or not at all.
 
-    The name picks the format: .png, .tiff, .webp or .bmp without loss, or .jpg, which has no alpha.
+    Parameters
+    ----------
+    path
+        Its extension picks the format: .png, .tiff, .webp or .bmp without loss, or .jpg, which has
+        no alpha.
+    pixels
+        Gray (H, W), RGB (H, W, 3) or RGBA (H, W, 4): uint8, bool, or floats from 0 to 1.
+
+    Examples
+    --------
+    >>> write_image("alpha.png", np.full((4, 6), 0.5))
+    >>> read_image("alpha.png")[0, 0].tolist()
+    [128, 128, 128]
     """
+    pixels = as_image(pixels, "pixels")
     path = Path(path)
     suffix = path.suffix.lower()
     if suffix not in (known := (".png", *JPEG_SUFFIXES, *_LOSSLESS)):
         raise UsageError(f"{path}: is not a format for pictures; end it in {', '.join(known)}.")
+    if suffix in JPEG_SUFFIXES and pixels.shape[2:] == (4,):
+        raise UsageError(f"{path}: JPEG cannot hold transparency; end the name in .png.")
     with staged(path) as draft:
         if suffix in _LOSSLESS:
             Image.fromarray(pixels).save(draft, _LOSSLESS[suffix], lossless=True, exact=True)

@@ -24,11 +24,23 @@ def open_clip(path: PathLike, *, fps: float = 25, threads: int = 1) -> Clip:
         The frame rate of a folder of images. A video keeps its own timestamps.
     threads
         Threads that the video decoder may use.
+
+    Returns
+    -------
+    Clip
+        If `path` is a clip already, that one.
+
+    Examples
+    --------
+    >>> open_clip("walk.mp4")
+    <Clip 'walk.mp4': 960x540, 25 frames a second, 4.0 s>
     """
+    if isinstance(path, Clip):
+        return path
     path = Path(path)
     check_readable(path)
     if not 0.001 <= fps <= 1000:
-        raise UsageError(f"--fps must be between 0.001 and 1000, not {fps}.")
+        raise UsageError(f"`fps` must be between 0.001 and 1000, not {fps}.")
     if not (path.is_dir() or is_image(path)):
         return VideoClip(path, threads)
     files = list_images(path) if path.is_dir() else [path]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from figureground._core.checks import as_mask
+from figureground._core.checks import as_mask, white_level
 from figureground._core.types import Mask, Pixels
 
 # Midway between CDnet's labels: 0 and 50 are background, 85 and 170 unscored, 255 foreground.
@@ -41,7 +41,8 @@ class MaskCounts:
 
 def mask_counts(mask: Mask, truth: Pixels | Mask) -> MaskCounts:
     """Compare a bool (H, W) mask with a truth of 0 and 1, or a uint8 one of CDnet's labels."""
-    mask, labels = as_mask(mask, truth.shape, "mask"), 255 * truth if truth.max() <= 1 else truth
+    mask = as_mask(mask, truth.shape, "mask")
+    labels = truth * (255 // white_level(truth))
     figure, ground = labels > _FOREGROUND_ABOVE, labels < _BACKGROUND_BELOW
     hit, extra = int(np.count_nonzero(mask & figure)), int(np.count_nonzero(mask & ground))
     return MaskCounts(

@@ -9,13 +9,15 @@ from typing import Literal
 
 from figureground._core.errors import FiguregroundError, TruncatedError
 from figureground._core.types import PathLike, Pixels
+from figureground.files.plates import find_plate
 from figureground.matting import Matte, Matter, MattingModel
 from figureground.media import Excerpt, Frame, open_clip
+from figureground.media.excerpt import no_frames_error
 from figureground.vision import PersonModel
 from figureground.workflows.frames.backdrops import open_backdrop
 from figureground.workflows.frames.transparency import originals_of, within
 from figureground.workflows.matting.matte import matte
-from figureground.workflows.matting.preparation import find_plate, matter_for
+from figureground.workflows.matting.preparation import matter_for
 
 
 class ClipPreview:
@@ -60,7 +62,7 @@ class ClipPreview:
             with closing(self.clip.timed(max(start, 0))) as frames:
                 if frame := next(frames, None):
                     return frame
-        raise Excerpt(self.clip).emptiness()
+        raise no_frames_error(Excerpt(self.clip))
 
 
 class _Cancelled(Exception):

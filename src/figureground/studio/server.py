@@ -23,7 +23,7 @@ def serving(file: Path | None, port: int, threads: int | None) -> Iterator[str]:
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
-        raise UsageError(f"port {port} is taken or not allowed; leave out --port.") from error
+        raise UsageError(f"port {port} is taken or not allowed; leave out `port`.") from error
     with (
         listener,
         tempfile.TemporaryDirectory(prefix="figureground-") as folder,

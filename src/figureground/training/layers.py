@@ -25,7 +25,7 @@ def head(inputs: int, outputs: int, size: int) -> nn.Conv2d:
 
 
 def soft_overlap(found: Tensor, truth: Tensor, slack: float) -> Tensor:
-    """The F-measure of each plane of (N, C, H, W) probabilities; `slack` pixels always count as right."""
+    """The F-measure of each plane of (N, C, H, W) probabilities, with `slack` pixels right."""
     return (2 * (found * truth).sum((2, 3)) + slack) / ((found + truth).sum((2, 3)) + slack)
 
 

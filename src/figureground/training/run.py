@@ -15,6 +15,7 @@ from torch.utils.data import DataLoader, Dataset
 from figureground._core.errors import InputError, UsageError
 from figureground._core.files import remove_drafts, staged
 from figureground._core.threads import opencv_threads, thread_budget
+from figureground._core.types import Progress
 from figureground.batch.fingerprints import Fingerprint
 from figureground.files.targets import Target
 from figureground.training.composites.library import Library, check_library, split_library
@@ -54,12 +55,13 @@ def train(
     device: str = "cpu",
     threads: int | None = None,
     overwrite: bool = False,
-    progress: Callable[[int, dict[str, float]], None] = lambda step, errors: None,
+    progress: Progress | None = None,
+    on_validation: Callable[[int, dict[str, float]], None] = lambda step, errors: None,
 ) -> dict[str, float]:
     """Train a model, write it to `output`, and return its validation errors.
 
-    The folder `output` + ".run" gets the checkpoint, validation pictures and a log. `progress` is
-    called after each step with the steps done and the latest validation errors.
+    The folder `output` + ".run" gets the checkpoint, validation pictures and a log. `progress`
+    counts steps, and `on_validation` gets the step and its errors.
     """
     if output.suffix.lower() != ".npz":
         raise UsageError(f"{output}: a model is an .npz file; end the name in .npz.")
@@ -119,12 +121,14 @@ def train(
                     errors = recipe.validate(network.eval(), recipe.batches(held, 0, 16), picture)
                 network.train()
                 _log_errors(folder / "log.jsonl", step, errors)
+                on_validation(step, errors)
             if due or time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
                 learned = {"network": network.state_dict(), "optimiser": optimiser.state()}
                 with staged(checkpoint) as draft, draft.open("wb") as file:
                     torch.save({**state, **learned, "step": step, "errors": errors}, file)
                 saved_at = time.monotonic()
-            progress(step, errors)
+            if progress:
+                progress(step, step / steps)
     recipe.export(network, output, {**settings, "steps": steps, **errors})
     return errors
 
@@ -164,7 +168,7 @@ def _resume(
         )
     if state.get("origin", origin) != origin:
         raise UsageError(
-            f"{checkpoint}: began from another --start-from or --encoder; repeat that, or {cure}."
+            f"{checkpoint}: began from another `start_from` or `encoder`; repeat that, or {cure}."
         )
     return state
 

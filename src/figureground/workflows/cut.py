@@ -1,9 +1,9 @@
 """An object cut out of a photo."""
 
 import logging
-import time
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
@@ -13,38 +13,25 @@ import numpy as np
 from figureground._core.errors import InputError, UsageError
 from figureground._core.threads import opencv_threads, thread_budget
 from figureground._core.types import Mask, PathLike, Pixels
-from figureground.batch.job import Files, Job
+from figureground.batch.job import Job, JobFiles, as_function
 from figureground.cutout import GrabCut, person_in_box, soften
-from figureground.files.strokes import Drawing, read_strokes
+from figureground.cutout.strokes import Mark
 from figureground.files.targets import Target
 from figureground.matting import Matte, Matter, MattingModel
 from figureground.media import Frame, read_image, write_image
 from figureground.media.images import JPEG_SUFFIXES, on_black
 from figureground.vision import PersonModel
-from figureground.workflows.frames.backdrops import backdrop_file, open_backdrop
+from figureground.workflows.frames.backdrops import Background, backdrop_file, open_backdrop
 from figureground.workflows.frames.transparency import within
-from figureground.workflows.frames.writing import Report
 
 _log = logging.getLogger(__name__)
 
 
-def cut(
-    source: PathLike,
-    output: PathLike,
-    *,
-    box: Sequence[float] | None = None,
-    strokes: PathLike | None = None,
-    soft: bool = False,
-    background: PathLike | None = None,
-    alpha_only: bool = False,
-    exact: bool = False,
-    overwrite: bool = False,
-    threads: int | None = None,
-) -> Report:
+@dataclass(frozen=True, kw_only=True)
+class CutJob(Job):
     """Cut an object out of a photo, into a .png or, with a background, a .jpg.
 
-    With neither `box` nor `strokes`, the people in the photo are cut out. The options not listed
-    here are those of `figureground.matte`.
+    With neither `box` nor `strokes`, the people in the photo are cut out.
 
     Parameters
     ----------
@@ -57,30 +44,84 @@ def cut(
         Give the outline soft alpha, and the object's own colour.
     exact
         Solve at full resolution throughout; see `figureground.cutout.GrabCut`.
+    source, output, background, alpha_only, overwrite, threads, progress
+        As for `matte`.
+
+    Returns
+    -------
+    Report
+
+    References
+    ----------
+    C. Rother, V. Kolmogorov and A. Blake, "GrabCut: Interactive Foreground Extraction using
+    Iterated Graph Cuts", SIGGRAPH 2004.
+
+    Examples
+    --------
+    >>> figureground.cut("photo.png", "cut.png", box=(380, 40, 200, 490)).output.name
+    'cut.png'
     """
-    began, source, threads = time.perf_counter(), Path(source), thread_budget(threads)
-    files = _files(
-        source, output=output, strokes=strokes, background=background, alpha_only=alpha_only
-    )
-    files.check(overwrite)
-    target = files.results["output"]
-    with opencv_threads(threads):
-        rgba = read_image(source, alpha=True)
-        photo = on_black(rgba)
-        if box is None and strokes is None:
-            found = _people(photo, soft, source, threads)
-        else:
-            drawing = read_strokes(Path(strokes), photo) if strokes else Drawing(None, [])
-            grab = start_cut(photo, drawing.box if box is None else box, exact, threads)
-            for stroke in drawing.strokes:
-                grab.add(stroke)
-            if not grab.mask.any():
-                _log.warning(
-                    "%s: nothing stands out from its background; add a stroke to keep.", source
-                )
-            found = cut_out(photo, grab, soft)
-        write_image(target.path, present(rgba, found, background, alpha_only))
-    return Report(target.path, 1, time.perf_counter() - began)
+
+    box: Sequence[float] | None = None
+    strokes: PathLike | None = None
+    soft: bool = False
+    background: Background | None = None
+    alpha_only: bool = False
+    exact: bool = False
+
+    name = "cut"
+    takes_photos = True
+
+    def files(self) -> JobFiles:
+        has_background = self.background is not None
+        if self.alpha_only and has_background:
+            raise UsageError("`alpha_only` writes the mask alone; leave out `background`.")
+        target = Target.file(self.path, self.output, [".png", *JPEG_SUFFIXES])
+        if not (target.path.suffix.lower() == ".png" or has_background or self.alpha_only):
+            raise UsageError(
+                f"{target.path}: JPEG cannot hold transparency; use .png or `background`."
+            )
+        return JobFiles(
+            {"output": target},
+            source=self.source,
+            strokes=self.strokes,
+            background=backdrop_file(self.background),
+        )
+
+    def write(self, files: JobFiles) -> int:
+        with opencv_threads(self.cores):
+            rgba = read_image(self.source, alpha=True)
+            is_marked = self.box is not None or self.strokes is not None
+            found = (self._marked_object if is_marked else self._people)(on_black(rgba))
+            write_image(files.output, present(rgba, found, self.background, self.alpha_only))
+        return 1
+
+    def _marked_object(self, photo: Pixels) -> Pixels:
+        box = self.box
+        strokes: list[Mark] = []
+        if self.strokes:
+            from figureground.files.strokes import read_strokes  # pydantic is slow to load
+
+            drawn_box, strokes = read_strokes(Path(self.strokes), photo)
+            box = drawn_box if box is None else box
+        grab = start_cut(photo, box, self.exact, self.cores)
+        for stroke in strokes:
+            grab.add(stroke)
+        if not grab.mask.any():
+            _log.warning(
+                "%s: nothing stands out from its background; add a stroke to keep.", self.path
+            )
+        return cut_out(photo, grab, self.soft)
+
+    def _people(self, photo: Pixels) -> Pixels:
+        matter = Matter(
+            model=MattingModel(threads=self.cores), people=PersonModel(threads=self.cores)
+        )
+        rgba = matter.matte(photo).rgba
+        mask = rgba[..., 3] > 127
+        if not mask.any():
+            raise InputError(f"{self.path}: no person was found in it; mark the object with `box`.")
+        return rgba if self.soft else _masked(photo, mask)
 
 
 def start_cut(
@@ -99,7 +140,7 @@ def cut_out(photo: Pixels, grab: GrabCut, soft: bool) -> Pixels:
 
 
 def present(
-    original: Pixels, found: Pixels, background: PathLike | None, alpha_only: bool
+    original: Pixels, found: Pixels, background: Background | None, alpha_only: bool
 ) -> Pixels:
     """The picture to write for the RGBA `found` in the RGBA photo `original`."""
     found = within(found, original)
@@ -107,14 +148,11 @@ def present(
         return cv2.extractChannel(found, 3)
     if background is None:
         return found
-    frame, matte = (
-        Frame(on_black(original), Fraction(0), Fraction(1)),
-        Matte(found),
-    )
+    frame = Frame(on_black(original), Fraction(0), Fraction(1))
+    matte = Matte(found)
     with ExitStack() as stack:
-        return matte.over(
-            open_backdrop(background, (found.shape[1], len(found)), stack)(frame, matte)
-        )
+        backdrop = open_backdrop(background, (found.shape[1], len(found)), stack)
+        return matte.over(backdrop(frame, matte))
 
 
 def _masked(photo: Pixels, mask: Mask) -> Pixels:
@@ -122,31 +160,4 @@ def _masked(photo: Pixels, mask: Mask) -> Pixels:
     return cv2.copyTo(cv2.cvtColor(photo, cv2.COLOR_RGB2RGBA), mask.view(np.uint8))
 
 
-def _people(photo: Pixels, soft: bool, source: Path, threads: int) -> Pixels:
-    matter = Matter(model=MattingModel(threads=threads), people=PersonModel(threads=threads))
-    rgba = matter.matte(photo).rgba
-    if rgba[..., 3].max() < 128:
-        raise InputError(
-            f"{source}: no person was found in it; mark the object with --box X,Y,W,H."
-        )
-    return rgba if soft else _masked(photo, rgba[..., 3] > 127)
-
-
-def _files(
-    source: Path,
-    *,
-    output: PathLike,
-    background: PathLike | None,
-    alpha_only: bool,
-    **others: object,
-) -> Files:
-    if alpha_only and background is not None:
-        raise UsageError("--alpha-only writes the mask alone; leave out --background.")
-    target = Target.file(source, output, [".png", *JPEG_SUFFIXES])
-    if target.path.suffix.lower() != ".png" and background is None and not alpha_only:
-        raise UsageError(f"{target.path}: JPEG cannot hold transparency; use .png or --background.")
-    behind = None if background is None else backdrop_file(background)
-    return Files({"output": target}, source=source, strokes=others["strokes"], background=behind)
-
-
-JOB = Job(cut, _files, takes_photos=True)
+cut = as_function(CutJob, "cut")

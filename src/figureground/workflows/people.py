@@ -1,117 +1,113 @@
 """Masks and boxes of the people in footage."""
 
-import time
 from collections.abc import Generator
 from contextlib import ExitStack, closing
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from figureground._core.threads import opencv_threads, run_ahead, thread_budget
-from figureground._core.types import Floats, PathLike, Pixels, Progress
-from figureground.batch.job import Files, Job, Table
-from figureground.files.tables import open_table, table_target
+from figureground._core.types import Floats, PathLike, Pixels
+from figureground.batch.job import JobFiles, Table, as_function
+from figureground.files.tables import AddRow, open_table, table_target
 from figureground.files.targets import Target
 from figureground.matting.scales import working_ratios
-from figureground.media import Excerpt, Frame, open_clip
-from figureground.vision import PersonBox, PersonModel
+from figureground.media import Excerpt, Frame
+from figureground.vision import PersonModel
 from figureground.vision.people.following import PersonFollower
 from figureground.vision.people.segmentation import numbered_boxes
 from figureground.vision.resample import enlarge, shrink
 from figureground.vision.shots import ShotDetector, Transition
+from figureground.workflows.frames.jobs import VideoJob
 from figureground.workflows.frames.overlays import tinted
-from figureground.workflows.frames.writing import Report, keeps_sound, queue_depth, write_frames
 
 _COLUMNS = ["frame", "seconds", "x", "y", "width", "height", "score"]
 
 
-def people(
-    source: PathLike,
-    output: PathLike,
-    *,
-    overlay: bool = False,
-    boxes: PathLike | None = None,
-    sound: bool | None = None,
-    start: float = 0,
-    end: float | None = None,
-    format: str | None = None,
-    fps: float = 25,
-    overwrite: bool = False,
-    model: PathLike | PersonModel | None = None,
-    threads: int | None = None,
-    progress: Progress | None = None,
-) -> Report:
+@dataclass(frozen=True, kw_only=True)
+class PeopleJob(VideoJob):
     """Write the probability of a person at each pixel, in gray, for a video, a folder or a photo.
 
-    `overlay` writes the footage with people tinted instead. `boxes` names a .csv or .json file, or
-    a folder, for a box around each person. `model` is what `PersonModel` takes. The other options,
-    and the errors, are those of `figureground.matte`.
-    """
-    began, source, threads = time.perf_counter(), Path(source), thread_budget(threads)
-    files = _files(source, output=output, overlay=overlay, boxes=boxes, format=format, model=model)
-    target, table = files.results["output"], files.results.get("boxes")
-    excerpt = Excerpt(open_clip(source, fps=fps), start, end)
-    files.check(overwrite)
-    model = model if isinstance(model, PersonModel) else PersonModel(model, threads=threads)
-    follower, shots = PersonFollower(model), ShotDetector()
+    Parameters
+    ----------
+    overlay
+        Write the footage with people tinted, instead of masks.
+    boxes
+        A .csv or .json file, or a folder, for a box around each person.
+    model
+        A `PersonModel`, or a file that it takes.
+    source, output, sound, start, end, format, fps, overwrite, threads, progress
+        As for `matte`.
 
-    def segment(frame: Pixels) -> tuple[Floats, list[PersonBox]]:
-        if excerpt.clip.is_still:
-            segmentation = model.look_twice(frame)
-            probability = segmentation.spread(segmentation.probability, frame.shape)
-            numbers = segmentation.spread(segmentation.numbers(), frame.shape) if table else None
-        else:
+    Returns
+    -------
+    Report
+
+    Examples
+    --------
+    >>> figureground.people("walk.mp4", "people.mkv", boxes="people.csv", end=0.2).frames
+    5
+    """
+
+    overlay: bool = False
+    boxes: PathLike | None = None
+    model: PathLike | PersonModel | None = None
+
+    name = "people"
+    result_options = ("output", "boxes")
+    table = Table("boxes", _COLUMNS)
+
+    def files(self) -> JobFiles:
+        masks = Target.for_masks(self.path, self.output, self.format, in_colour=self.overlay)
+        results = {"output": masks, "boxes": table_target(self.path, self.boxes)}
+        return JobFiles(results, source=self.footage, model=self.model)
+
+    def write(self, files: JobFiles) -> int:
+        excerpt = self.open(threads=1)
+        model = self.model
+        if not isinstance(model, PersonModel):
+            model = PersonModel(model, threads=self.cores)
+        table = files.results.get("boxes")
+        with ExitStack() as stack:
+            add_row = stack.enter_context(open_table(table.path, _COLUMNS)) if table else None
+            frames = self._segmented(excerpt, model, add_row)
+            return self.write_frames(
+                files, frames, excerpt, is_mask=not self.overlay, finish=stack.close
+            )
+
+    def _segmented(
+        self, excerpt: Excerpt, model: PersonModel, add_row: AddRow | None
+    ) -> Generator[Frame]:
+        follower = PersonFollower(model)
+        shots = ShotDetector()
+
+        def segment(frame: Pixels) -> tuple[Floats, np.ndarray | None]:
+            """The probability of a person, and each one's number if boxes are wanted."""
+            if excerpt.clip.is_still:
+                found = model.look_twice(frame)
+                numbers = found.spread(found.numbers(), frame.shape) if add_row else None
+                return found.spread(found.probability, frame.shape), numbers
             ratio = working_ratios(frame.shape[1], len(frame))[0]
             small = shrink(frame, ratio)
             if shots.update(small) is Transition.CUT:
                 follower.reset()
             probability = enlarge(follower.update(frame, small), ratio, frame.shape)
-            numbers = follower.numbers().repeat(ratio, 0).repeat(ratio, 1) if table else None
-        if numbers is None:
-            return probability, []
-        return probability, list(
-            numbered_boxes(
-                numbers[: len(probability), : probability.shape[1]], probability
-            ).values()
-        )
+            if not add_row:
+                return probability, None
+            numbers = follower.numbers().repeat(ratio, 0).repeat(ratio, 1)
+            return probability, numbers[: len(frame), : frame.shape[1]]
 
-    with opencv_threads(1), ExitStack() as stack:
-        add = stack.enter_context(open_table(table.path, _COLUMNS)) if table else None
-
-        def results() -> Generator[Frame]:
-            with closing(run_ahead(excerpt.clip.timed(start, end), queue_depth(threads))) as frames:
-                for number, frame in enumerate(frames, 1):
-                    probability, found = segment(frame.pixels)
-                    if add:
-                        for box, score in found:
-                            add([number, round(float(frame.time), 6), *box, round(score, 3)])
-                    if overlay:
-                        yield frame._replace(
-                            pixels=tinted(frame.pixels, (probability > 0.5).view(np.uint8))
-                        )
-                    else:
-                        yield frame._replace(pixels=cv2.convertScaleAbs(probability, alpha=255))
-
-        return write_frames(
-            target,
-            run_ahead(results(), queue_depth(threads)),
-            excerpt,
-            threads,
-            progress,
-            began,
-            stack.close,
-            has_sound=keeps_sound(sound, is_mask=not overlay),
-        )
+        with closing(self.decode_ahead(excerpt)) as frames:
+            for number, frame in enumerate(frames, 1):
+                probability, numbers = segment(frame.pixels)
+                if add_row and numbers is not None:
+                    for box, score in numbered_boxes(numbers, probability).values():
+                        add_row([number, round(float(frame.time), 6), *box, round(score, 3)])
+                if self.overlay:
+                    pixels = tinted(frame.pixels, (probability > 0.5).view(np.uint8))
+                else:
+                    pixels = cv2.convertScaleAbs(probability, alpha=255)
+                yield frame._replace(pixels=pixels)
 
 
-def _files(source: Path, **options: Any) -> Files:
-    target = Target.for_masks(
-        source, options["output"], options["format"], in_colour=options["overlay"]
-    )
-    results = {"output": target, "boxes": table_target(source, options["boxes"])}
-    return Files(results, source=source, model=options["model"])
-
-
-JOB = Job(people, _files, ("output", "boxes"), Table("boxes", _COLUMNS))
+people = as_function(PeopleJob, "people")

@@ -1,17 +1,14 @@
 """Masks of what moves before a fixed camera."""
 
-import time
 from collections.abc import Callable, Generator
 from contextlib import closing
-from dataclasses import fields, replace
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, fields, replace
+from functools import partial
 
 import numpy as np
 
 from figureground._core.errors import UsageError
-from figureground._core.threads import opencv_threads, run_ahead, thread_budget
-from figureground._core.types import Mask, PathLike, Pixels, Progress
+from figureground._core.types import Mask, PathLike, Pixels
 from figureground.background import (
     ChangeModel,
     Event,
@@ -21,43 +18,24 @@ from figureground.background import (
     Subtractor,
     estimate_plate,
 )
-from figureground.batch.job import Files, Job, Table
-from figureground.files.datasets.cdnet import frames_of
+from figureground.batch.job import JobFiles, Table, as_function
 from figureground.files.regions import Region, read_region, region_file
 from figureground.files.tables import open_table, path_cell, table_target
 from figureground.files.targets import Target
-from figureground.media import Excerpt, Frame, open_clip
+from figureground.media import Excerpt, Frame
+from figureground.workflows.frames.jobs import VideoJob
 from figureground.workflows.frames.overlays import tinted
 from figureground.workflows.frames.shots import PerShot, Shot
-from figureground.workflows.frames.writing import Report, keeps_sound, queue_depth, write_frames
-from figureground.workflows.plate import FRAMES_LOOKED_AT
+from figureground.workflows.plate import PLATE_FRAMES
 
 METHODS = ("auto", "mixture", "reference")
 _COLUMNS = ["input", *(field.name for field in fields(Event))]
 _PLATE_SECONDS = 120  # the subtractor follows what changes later
 
 
-def subtract(
-    source: PathLike,
-    output: PathLike,
-    *,
-    method: str = "auto",
-    region: Region | None = None,
-    events: PathLike | Callable[[list[Event]], None] | None = None,
-    overlay: bool = False,
-    sound: bool | None = None,
-    start: float = 0,
-    end: float | None = None,
-    format: str | None = None,
-    fps: float = 25,
-    overwrite: bool = False,
-    model: PathLike | None = None,
-    threads: int | None = None,
-    progress: Progress | None = None,
-) -> Report:
+@dataclass(frozen=True, kw_only=True)
+class SubtractJob(VideoJob):
     """Write a mask of the foreground for each frame of a video or a folder of frames.
-
-    The options not listed here, and the errors, are those of `figureground.matte`.
 
     Parameters
     ----------
@@ -72,86 +50,91 @@ def subtract(
         Write the footage with its foreground tinted, instead of masks.
     model
         A file from ``figureground train subtraction``.
-    """
-    began, source, threads = time.perf_counter(), Path(source), thread_budget(threads)
-    if method not in METHODS:
-        raise UsageError(f"--method is one of {', '.join(METHODS)}, not {method!r}.")
-    if model is not None and method != "auto":
-        raise UsageError(f"--method {method} uses no model; leave out --model.")
-    files = _files(
-        source,
-        output=output,
-        overlay=overlay,
-        events=events,
-        format=format,
-        region=region,
-        model=model,
-    )
-    target, table = files.results["output"], files.results.get("events")
-    clip = open_clip(files.reads["source"], fps=fps, threads=threads)
-    excerpt, finder = Excerpt(clip, start, end), EventFinder()
-    if clip.is_still:
-        raise UsageError(f"{source}: is one photo, in which nothing can move; pass a video.")
-    files.check(overwrite)
-    area = None if region is None else read_region(region, clip.height, clip.width)
+    source, output, sound, start, end, format, fps, overwrite, threads, progress
+        As for `matte`.
 
-    def results(subtractors: PerShot[Callable[[Pixels], Mask]]) -> Generator[Frame]:
-        with closing(run_ahead(clip.timed(start, end), queue_depth(threads))) as frames:
+    Returns
+    -------
+    Report
+
+    Examples
+    --------
+    >>> events = []
+    >>> report = figureground.subtract("walk.mp4", "masks.mkv", events=events.extend)
+    >>> len(events)
+    1
+    """
+
+    method: str = "auto"
+    region: Region | None = None
+    events: PathLike | Callable[[list[Event]], None] | None = None
+    overlay: bool = False
+    model: PathLike | None = None
+
+    name = "subtract"
+    result_options = ("output", "events")
+    table = Table("events", _COLUMNS)
+
+    def files(self) -> JobFiles:
+        if self.method not in METHODS:
+            raise UsageError(f"`method` is one of {', '.join(METHODS)}, not {self.method!r}.")
+        if self.model is not None and self.method != "auto":
+            raise UsageError(f"`method` {self.method} uses no model; leave out `model`.")
+        masks = Target.for_masks(self.path, self.output, self.format, in_colour=self.overlay)
+        table = None if callable(self.events) else table_target(self.path, self.events)
+        return JobFiles(
+            {"output": masks, "events": table},
+            source=self.footage,
+            region=region_file(self.region),
+            model=self.model,
+        )
+
+    def write(self, files: JobFiles) -> int:
+        excerpt = self.open(self.cores)
+        clip = excerpt.clip
+        if clip.is_still:
+            raise UsageError(f"{self.path}: is one photo, in which nothing can move; pass a video.")
+        area = None if self.region is None else read_region(self.region, clip.height, clip.width)
+        finder = EventFinder()
+        return self.write_frames(
+            files,
+            self._masked(excerpt, area, finder),
+            excerpt,
+            is_mask=not self.overlay,
+            finish=partial(self._deliver_events, files, finder),
+        )
+
+    def _masked(self, excerpt: Excerpt, area: Mask | None, finder: EventFinder) -> Generator[Frame]:
+        subtractors = PerShot(excerpt, self._subtractor)
+        with closing(self.decode_ahead(excerpt)) as frames:
             for frame in frames:
                 mask = subtractors.for_frame(frame)(frame.pixels)
                 mask = mask if area is None else mask & area
-                if events is not None:
+                if self.events is not None:
                     finder.update(mask, float(frame.time), float(frame.duration))
                 levels = 255 * mask.view(np.uint8)
-                yield frame._replace(pixels=tinted(frame.pixels, levels) if overlay else levels)
+                pixels = tinted(frame.pixels, levels) if self.overlay else levels
+                yield frame._replace(pixels=pixels)
 
-    def finish() -> None:
-        if table:
-            with open_table(table.path, _COLUMNS) as add:
+    def _subtractor(self, excerpt: Excerpt) -> Callable[[Pixels], Mask]:
+        if self.method == "mixture":
+            return MixtureSubtractor(threads=self.cores).update
+        if self.method == "reference":
+            return ReferenceSubtractor(Shot(excerpt)).update
+        end = min(excerpt.end or np.inf, excerpt.start + _PLATE_SECONDS)
+        opening = Shot(replace(excerpt, end=end, most=PLATE_FRAMES))
+        model = ChangeModel(self.model, threads=max(1, self.cores // 2))
+        plate = estimate_plate(opening, model=model, threads=self.cores)
+        return Subtractor(plate, model=model).update
+
+    def _deliver_events(self, files: JobFiles, finder: EventFinder) -> None:
+        if callable(self.events):
+            self.events(finder.events)
+        elif table := files.results.get("events"):
+            with open_table(table.path, _COLUMNS) as add_row:
                 for event in finder.events:
-                    add([path_cell(source), *(round(value, 6) for value in vars(event).values())])
-        elif callable(events):
-            events(finder.events)
-
-    with opencv_threads(1):
-        subtractors = PerShot(excerpt, lambda rest: _subtractor(method, rest, model, threads))
-        frames = run_ahead(results(subtractors), queue_depth(threads))
-        return write_frames(
-            target,
-            frames,
-            excerpt,
-            threads,
-            progress,
-            began,
-            finish,
-            has_sound=keeps_sound(sound, is_mask=not overlay),
-        )
+                    values = (round(value, 6) for value in vars(event).values())
+                    add_row([path_cell(self.path), *values])
 
 
-def _subtractor(
-    method: str, excerpt: Excerpt, weights: PathLike | None, threads: int
-) -> Callable[[Pixels], Mask]:
-    if method == "mixture":
-        return MixtureSubtractor(threads=threads).update
-    if method == "reference":
-        return ReferenceSubtractor(Shot(excerpt)).update
-    opening = replace(excerpt, end=min(excerpt.end or np.inf, excerpt.start + _PLATE_SECONDS))
-    model = ChangeModel(weights, threads=max(1, threads // 2))
-    frames = Shot(replace(opening, most=FRAMES_LOOKED_AT))
-    return Subtractor(estimate_plate(frames, model=model, threads=threads), model=model).update
-
-
-def _files(source: Path, **options: Any) -> Files:
-    target = Target.for_masks(
-        source, options["output"], options["format"], in_colour=options["overlay"]
-    )
-    table = None if callable(options["events"]) else table_target(source, options["events"])
-    return Files(
-        {"output": target, "events": table},
-        source=frames_of(source),
-        region=region_file(options["region"]),
-        model=options["model"],
-    )
-
-
-JOB = Job(subtract, _files, ("output", "events"), Table("events", _COLUMNS))
+subtract = as_function(SubtractJob, "subtract")

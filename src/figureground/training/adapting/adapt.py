@@ -1,7 +1,7 @@
 """From unlabelled footage to a model that suits it, with proof that it does."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,8 +11,10 @@ import torch
 from figureground._core.checks import as_paths
 from figureground._core.errors import InputError, UsageError
 from figureground._core.threads import opencv_threads, thread_budget
-from figureground._core.types import PathLike
+from figureground._core.times import Time
+from figureground._core.types import PathLike, Progress
 from figureground.batch.discovery import all_clips
+from figureground.files.plates import find_plate
 from figureground.files.targets import Target
 from figureground.matting.model import COVERAGE, SHIPPED_MODEL
 from figureground.media import Excerpt, open_clip
@@ -35,7 +37,7 @@ from figureground.training.run import torch_device
 from figureground.training.sheets import write_sheet
 from figureground.vision import PersonModel
 from figureground.workflows.matting.matte import load_model
-from figureground.workflows.matting.preparation import find_plate, matter_for
+from figureground.workflows.matting.preparation import matter_for
 
 _FRAMES = 120  # in all; each takes up to 4 MB
 _HELD_OUT_EVERY = 5
@@ -63,13 +65,13 @@ def adapt(
     afresh: bool = False,
     steps: int = 1000,
     seed: int = 0,
-    start: float = 0,
-    end: float | None = None,
+    start: Time = 0,
+    end: Time | None = None,
     fps: float = 25,
     device: str = "cpu",
     threads: int | None = None,
     overwrite: bool = False,
-    progress: Callable[[int], None] = lambda step: None,
+    progress: Progress | None = None,
 ) -> Adaptation:
     """Adapt a matting model to clips of people, and write it if it has become better.
 
@@ -95,7 +97,7 @@ def adapt(
     examples = []
     with opencv_threads(1):
         for path, known in zip(paths, plates, strict=True):
-            excerpt = Excerpt(open_clip(path, fps=fps), start, end)
+            excerpt = Excerpt.between(open_clip(path, fps=fps), start, end)
             matter = matter_for(
                 excerpt, known, threads, keeps_faults=True, model=teacher, people=people
             )
@@ -123,7 +125,7 @@ def adapt(
         raise InputError(
             f"{target.path}: was not written, since adapting did not help (error {before:.5f} "
             f"before, {after:.5f} after; see {picture.path}). Keep the present model, or try "
-            "more --steps."
+            "more `steps`."
         )
     export_model(
         network,

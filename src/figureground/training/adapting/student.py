@@ -1,11 +1,10 @@
 """A student that imitates its teacher less and less, and tries to fool a discriminator."""
 
-from collections.abc import Callable
-
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from figureground._core.types import Progress
 from figureground.training.adapting.examples import (
     ALPHA,
     CUES,
@@ -43,7 +42,7 @@ def teach(
     steps: int,
     rate: float,
     seed: int,
-    progress: Callable[[int], None],
+    progress: Progress | None,
 ) -> None:
     """Train `student` in place, with a least-squares patch discriminator as in the paper."""
     rng, size, place = (
@@ -75,7 +74,8 @@ def teach(
         judging.zero_grad()
         torch.autograd.backward(verdicts[0].square().mean() + (verdicts[1] - 1).square().mean())
         judging.step()
-        progress(step + 1)
+        if progress:
+            progress(step + 1, (step + 1) / steps)
 
 
 def _imitation(logit: Tensor, colours: Tensor, batch: Tensor) -> Tensor:

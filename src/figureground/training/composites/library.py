@@ -55,7 +55,7 @@ def split_library(
     if not trained:
         raise InputError(
             f"{foregrounds[0]}: no cut-out is left for training after holding out {hold_out} of "
-            "each folder; add more or lower --hold-out."
+            "each folder; add more or lower `hold_out`."
         )
     scenes = pictures_in(backgrounds)
     if len(scenes) < 2:

@@ -1,7 +1,6 @@
 """Labelling whole folders, a process a core. A photo that has its label is passed over."""
 
 import multiprocessing
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
 from pathlib import Path
@@ -12,6 +11,7 @@ import torch
 
 from figureground._core.errors import UsageError
 from figureground._core.threads import thread_budget
+from figureground._core.types import Progress
 from figureground.training.composites.library import pictures_in
 from figureground.training.labelling.labels import label_path, own_mask, read_photo, write_label
 
@@ -24,11 +24,11 @@ def label_folders(
     labels: Path,
     mediapipe: Path | None,
     threads: int | None,
-    progress: Callable[[int, int], None],
+    progress: Progress,
 ) -> list[tuple[Path, Path]]:
     """Each photo with its own mask or else its label, which is made in `labels` if it is missing.
 
-    `progress` is told how many photos are labelled, and of how many.
+    `progress` counts the photos that are labelled.
     """
     photos = [path for path in pictures_in(folders) if not path.stem.endswith("_mask")]
     by_label = {
@@ -41,14 +41,14 @@ def label_folders(
         return labelled
     if mediapipe is None:
         raise UsageError(
-            f"{missing[0][0]}: has no label in {labels} yet; to label photos, give --mediapipe "
+            f"{missing[0][0]}: has no label in {labels} yet; to label photos, give `mediapipe` "
             "the Python of an environment that has mediapipe==0.10.21."
         )
     pool = ProcessPoolExecutor(thread_budget(threads), multiprocessing.get_context("spawn"))
     try:
         results = pool.map(partial(_label, mediapipe), missing)
         for done, _ in enumerate(results, len(labelled) - len(missing) + 1):
-            progress(done, len(labelled))
+            progress(done, done / len(labelled))
     finally:
         pool.shutdown(cancel_futures=True)
     return labelled

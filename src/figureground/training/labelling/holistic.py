@@ -22,7 +22,7 @@ class Holistic:
 
     def __init__(self, python: Path) -> None:
         self._failure = UsageError(
-            f"{python}: cannot run MediaPipe; give --mediapipe the Python of an environment "
+            f"{python}: cannot run MediaPipe; give `mediapipe` the Python of an environment "
             "that has mediapipe==0.10.21."
         )
         try:

@@ -107,7 +107,7 @@ def load_encoder(name: str) -> Encoder:
     except Exception as error:  # the hub, safetensors and torch share no narrower base
         raise InputError(
             f"{name}: cannot be fetched, or is not a DINOv2 model ({type(error).__name__}); "
-            "pass its model.safetensors with --encoder."
+            "pass its model.safetensors with `encoder`."
         ) from error
 
 

@@ -1,7 +1,6 @@
 """How well actions are recognised in clips that were not trained on."""
 
 import tempfile
-from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,14 +9,15 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import average_precision_score
 
-from figureground._core.types import PathLike
+from figureground._core.types import PathLike, Progress
 from figureground.actions import Settings
 from figureground.actions.classifier import ActionClassifier
+from figureground.batch.discovery import labelled_clips
 from figureground.batch.runner import Runner
 from figureground.files.charts import chart
-from figureground.files.datasets.action_splits import folds_of, with_official_split
-from figureground.files.lists import read_labelled
+from figureground.files.datasets.action_splits import with_official_split
 from figureground.files.targets import Target
+from figureground.workflows.actions.folds import folds_of
 from figureground.workflows.actions.recognition import check_classes
 from figureground.workflows.actions.store import extract_all
 
@@ -47,7 +47,7 @@ def evaluate_actions(
     cluster: Executor | str | None = None,
     overwrite: bool = False,
     threads: int | None = None,
-    progress: Callable[[int, int], None] = lambda done, count: None,
+    progress: Progress | None = None,
     **settings: Any,
 ) -> ActionScores:
     """Train and test on a folder of class folders or a CSV. A clip without a label counts as wrong.
@@ -56,7 +56,7 @@ def evaluate_actions(
     names a .png for the confusion matrix. The other keywords are those of `Settings`.
     """
     source, runner, chosen = Path(clips), Runner(jobs, threads, cluster), Settings(**settings)
-    listed = read_labelled(source)
+    listed = labelled_clips(source)
     listed = listed if splits is None else with_official_split(listed, Path(splits), split)
     check_classes(listed, source)
     folds, classes = folds_of(listed, source), sorted({clip.label for clip in listed})

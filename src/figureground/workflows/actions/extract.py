@@ -2,182 +2,176 @@
 
 import logging
 import sys
-import time
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, suppress
-from fractions import Fraction
+from dataclasses import dataclass, fields
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
-import cv2
 import numpy as np
 
 from figureground._core.errors import InputError, TruncatedError, UsageError
 from figureground._core.files import staged
-from figureground._core.threads import opencv_threads, run_ahead, thread_budget
-from figureground._core.types import PathLike, Pixels, Progress
-from figureground.actions import Settings, stream_trajectories
+from figureground._core.threads import queue_depth, run_ahead
+from figureground._core.types import PathLike, Pixels
+from figureground.actions import Settings, Trajectories, stream_trajectories
 from figureground.actions.extraction import FrameTrajectories, why_none
-from figureground.batch.job import Files, Job
+from figureground.batch.job import Job, JobFiles, as_function
 from figureground.files.boxes import read_boxes
 from figureground.files.targets import STANDARD_OUTPUT, Target
 from figureground.files.trajectories import write_text, writing_compact
 from figureground.media import Clip, Frame, open_clip
 from figureground.media.sound import Sound
-from figureground.workflows.frames.writing import Report, queue_depth
+from figureground.workflows.actions.drawing import draw_trajectories
 
 SUFFIXES = (".npz", ".txt")
-_KEPT_COLOUR, _DROPPED_COLOUR = (40, 230, 90), (255, 70, 70)
-_STEADINESS = 0.9  # the share of its offset that the stabilised view keeps from frame to frame
 
 _log = logging.getLogger(__name__)
 
 
-def extract(
-    source: PathLike,
-    output: PathLike,
-    *,
-    first: int = 0,
-    last: int | None = None,
-    boxes: PathLike | None = None,
-    show: PathLike | None = None,
-    format: str = "npz",
-    overwrite: bool = False,
-    threads: int | None = None,
-    progress: Progress | None = None,
-    **settings: Any,
-) -> Report:
+@dataclass(frozen=True, kw_only=True)
+class ExtractJob(Settings, Job):
     """Write a video's trajectories to .npz, or as the authors' text to .txt or, for "-", stdout.
 
-    `first` and `last` are frame numbers from 0. `boxes` is a .bb file. `show` names a video of the
-    kept and dropped trajectories beside the stabilised view. `format` is for a folder. The other
-    keywords are those of `figureground.actions.Settings`.
+    Parameters
+    ----------
+    preset, length, stride, patch, cells, temporal_cells, scales, refresh, warp, drop, people
+        As in `figureground.actions.Settings`.
+    first, last
+        Frame numbers, from 0.
+    boxes
+        A .bb file of the people in each frame.
+    show
+        A video to write, of the kept and dropped trajectories beside the stabilised view.
+    format
+        "npz" or "txt", for a result in a folder.
+    source, output, overwrite, threads, progress
+        As for `matte`.
+
+    Returns
+    -------
+    Report
+
+    References
+    ----------
+    H. Wang and C. Schmid, "Action Recognition with Improved Trajectories", ICCV 2013.
+
+    Examples
+    --------
+    >>> figureground.extract("clips/wave/1.mp4", "wave.npz", last=19).frames
+    20
     """
-    began, source, threads, chosen = (
-        time.perf_counter(),
-        Path(source),
-        thread_budget(threads),
-        Settings(**settings),
-    )
-    if first < 0 or (last is not None and last < first):
-        raise UsageError(f"-S ({first}) must be 0 or more, and no later than -E.")
-    files = _files(source, output=output, show=show, format=format, boxes=boxes)
-    target, film = files.results.get("output"), files.results.get("show")
-    clip, people = open_clip(source), None if boxes is None else read_boxes(Path(boxes))
-    files.check(overwrite)
-    is_text = target is None or target.path.suffix.lower() == ".txt"
-    # The text's time column is a share of all frames, so they are counted first.
-    total = sum(1 for _ in _frames(clip, first, last, quietly=True)) if is_text or people else 0
-    if people and len(people) < first + total:
-        raise InputError(
-            f"{boxes}: has {len(people)} frames, too few for {source}; give each a line."
-        )
-    stamps: list[tuple[Fraction, Fraction]] = []
-    frames = found = 0
-    cut_short = None
 
-    def pictures() -> Iterator[Pixels]:
-        nonlocal cut_short
-        try:
-            for frame in _frames(clip, first, last):
-                stamps.extend([frame[1:]] if film else [])
-                yield frame.pixels
-        except TruncatedError as error:
-            cut_short = error
+    first: int = 0
+    last: int | None = None
+    boxes: PathLike | None = None
+    show: PathLike | None = None
+    format: str = "npz"
 
-    with opencv_threads(1), ExitStack() as stack:
-        draft = stack.enter_context(staged(target.path)) if target else None
-        text = (
-            None
-            if not is_text
-            else stack.enter_context(draft.open("wb"))
-            if draft
-            else sys.stdout.buffer
-        )
-        spool = (
-            None
-            if is_text or draft is None
-            else stack.enter_context(writing_compact(draft, vars(chosen)))
-        )
+    name = "extract"
+    result_options = ("output", "show")
+    single_input_options = ("boxes",)
 
-        def endings() -> Iterator[FrameTrajectories]:
+    @property
+    def settings(self) -> Settings:
+        return Settings(**{field.name: getattr(self, field.name) for field in fields(Settings)})
+
+    def files(self) -> JobFiles:
+        if self.first < 0 or (self.last is not None and self.last < self.first):
+            raise UsageError(f"`first` ({self.first}) must be 0 or more, and no later than `last`.")
+        suffixes = SUFFIXES[::-1] if self.format == "txt" else SUFFIXES
+        is_printed = self.output == STANDARD_OUTPUT
+        target = None if is_printed else Target.file(self.path, self.output, suffixes)
+        film = None if self.show is None else Target.for_source(self.path, self.show, None, ".mp4")
+        return JobFiles({"output": target, "show": film}, source=self.source, boxes=self.boxes)
+
+    def write(self, files: JobFiles) -> int:
+        clip = open_clip(self.source)
+        film = files.results.get("show")
+        is_text = files.output.suffix.lower() != ".npz"
+        people = None if self.boxes is None else read_boxes(Path(self.boxes))
+        # The text's time column is a share of all frames, so they are counted first.
+        total = self._count_frames(clip) if is_text or people else 0
+        if people and len(people) < self.first + total:
+            raise InputError(
+                f"{self.boxes}: has {len(people)} frames, too few for {self.path}; "
+                "give each a line."
+            )
+        expected = total or float(clip.rate) * (clip.duration or np.inf)
+        undrawn: deque[Frame] = deque(maxlen=None if film else 0)
+        frames = found = 0
+        truncation = None
+
+        def pictures() -> Iterator[Pixels]:
+            nonlocal truncation
+            try:
+                for frame in self._frames(clip):
+                    undrawn.append(frame)
+                    yield frame.pixels
+            except TruncatedError as error:
+                truncation = error
+
+        def extracted(save: Callable[[Trajectories], None]) -> Iterator[FrameTrajectories]:
             nonlocal frames, found
-            decoded = stack.enter_context(closing(run_ahead(pictures(), queue_depth(threads))))
-            for ending in stream_trajectories(
-                decoded, chosen, first=first, boxes=people and people[first:], threads=threads
+            decoded = stack.enter_context(closing(run_ahead(pictures(), queue_depth(self.cores))))
+            boxes = people and people[self.first :]
+            for ended in stream_trajectories(
+                decoded, self.settings, first=self.first, boxes=boxes, threads=self.cores
             ):
-                frames, found = frames + 1, found + len(ending.kept)
-                if text:
-                    write_text(
-                        text,
-                        ending.kept.table(clip.width, clip.height, first, total),
-                        chosen.length,
-                    )
-                elif spool:
-                    spool(ending.kept)
-                if progress:
-                    progress(
-                        frames,
-                        min(frames / (total or float(clip.rate) * (clip.duration or np.inf)), 1),
-                    )
-                yield ending
+                frames += 1
+                found += len(ended.kept)
+                save(ended.kept)
+                if self.progress:
+                    self.progress(frames, min(frames / expected, 1))
+                yield ended
             if not frames:
-                raise UsageError(f"{source}: has no frame from number {first} on; check -S.")
+                raise UsageError(
+                    f"{self.path}: has no frame from number {self.first} on; check `first`."
+                )
 
-        if film:
-            shown = (Frame(picture, *stamps.pop(0)) for picture in _shown(endings()))
-            film.write(
-                shown,
-                clip,
-                sound=Sound.ALL if last is None else Sound.WITH_PICTURE,
-                threads=threads,
+        with ExitStack() as stack:
+            trajectories = extracted(self._saver(files, clip, is_text, total, stack))
+            if film:
+                drawn = draw_trajectories(trajectories)
+                shown = (undrawn.popleft()._replace(pixels=picture) for picture in drawn)
+                sound = Sound.ALL if self.last is None else Sound.WITH_PICTURE
+                film.write(shown, clip, sound=sound, threads=self.cores)
+            else:
+                deque(trajectories, maxlen=0)
+        if truncation:
+            raise TruncatedError(
+                f"{truncation} The trajectories of the {frames} frames that it had are kept."
             )
-        else:
-            deque(endings(), maxlen=0)
-    if cut_short:
-        raise TruncatedError(
-            f"{cut_short} The trajectories of the {frames} frames that it had are kept."
+        if not found:
+            reason = why_none(self.settings, frames, clip.height, clip.width)
+            _log.warning("%s %s", self.path, reason)
+        return frames
+
+    def _saver(
+        self, files: JobFiles, clip: Clip, is_text: bool, total: int, stack: ExitStack
+    ) -> Callable[[Trajectories], None]:
+        """A function that adds trajectories to the result, which `stack` completes."""
+        text = sys.stdout.buffer if "output" not in files.results else None
+        if text is None:
+            draft = stack.enter_context(staged(files.output))
+            if not is_text:
+                return stack.enter_context(writing_compact(draft, vars(self.settings)))
+            text = stack.enter_context(draft.open("wb"))
+        return lambda kept: write_text(
+            text, kept.table(clip.width, clip.height, self.first, total), self.length
         )
-    if not found:
-        _log.warning("%s %s", source, why_none(chosen, frames, clip.height, clip.width))
-    return Report(
-        target.path if target else Path(STANDARD_OUTPUT), frames, time.perf_counter() - began
-    )
+
+    def _frames(self, clip: Clip) -> Generator[Frame]:
+        with closing(clip.timed()) as frames:
+            yield from islice(frames, self.first, None if self.last is None else self.last + 1)
+
+    def _count_frames(self, clip: Clip) -> int:
+        count = 0
+        with suppress(TruncatedError):  # extracting will raise it
+            for _ in self._frames(clip):
+                count += 1
+        return count
 
 
-def _files(
-    source: Path, *, output: PathLike, show: PathLike | None, format: str, **others: object
-) -> Files:
-    suffixes = SUFFIXES[::-1] if format == "txt" else SUFFIXES
-    target = None if output == STANDARD_OUTPUT else Target.file(source, output, suffixes)
-    film = None if show is None else Target.for_source(source, show, None, ".mp4")
-    return Files({"output": target, "show": film}, source=source, boxes=others["boxes"])
-
-
-def _frames(clip: Clip, first: int, last: int | None, *, quietly: bool = False) -> Generator[Frame]:
-    with closing(clip.timed()) as frames, suppress(*[TruncatedError] * quietly):
-        yield from islice(frames, first, None if last is None else last + 1)
-
-
-def _shown(endings: Iterator[FrameTrajectories]) -> Iterator[Pixels]:
-    """Each frame with the trajectories that end on it, beside the same frame held steady."""
-    offset = np.eye(3)
-    for ending in endings:
-        offset = ending.camera @ (np.eye(3) + _STEADINESS * (offset - np.eye(3)))
-        drawn, size = ending.pixels.copy(), ending.pixels.shape[1::-1]
-        steady = cv2.warpPerspective(
-            drawn, offset, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        )
-        for points, colour in (
-            (ending.by_camera, _DROPPED_COLOUR),
-            (ending.kept.points, _KEPT_COLOUR),
-        ):
-            cv2.polylines(
-                drawn, list(np.rint(8 * points).astype(np.int32)), False, colour, 1, cv2.LINE_AA, 3
-            )
-        yield np.hstack([drawn, steady])
-
-
-JOB = Job(extract, _files, ("output", "show"), for_one=("boxes",))
+extract = as_function(ExtractJob, "extract")

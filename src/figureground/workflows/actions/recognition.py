@@ -1,7 +1,7 @@
 """Training an action model on labelled clips, and labelling clips with it."""
 
 import shutil
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,23 +13,23 @@ from figureground._core.caching import cached_by_file
 from figureground._core.errors import FiguregroundError, InputError, UsageError
 from figureground._core.files import remove_drafts, staged
 from figureground._core.threads import opencv_threads, thread_budget
-from figureground._core.types import PathLike
+from figureground._core.types import PathLike, Progress
 from figureground.actions import Settings
 from figureground.actions.model import LEAST_TRAJECTORIES, ActionModel, Sums
 from figureground.actions.settings import Preset
 from figureground.batch.attempts import Attempt
-from figureground.batch.discovery import all_clips
-from figureground.batch.runner import Runner, Standing
-from figureground.files.lists import Labelled, read_labelled
+from figureground.batch.discovery import all_clips, labelled_clips
+from figureground.batch.runner import Runner
+from figureground.files.lists import Labelled
 from figureground.files.targets import Target
 from figureground.media import open_clip
-from figureground.workflows.actions.store import endings_of, extract_all, too_few
+from figureground.workflows.actions.store import extract_all, frame_trajectories, too_few
 
 _load_model = cached_by_file(ActionModel.load)
 
 
 @dataclass(frozen=True)
-class Training:
+class TrainingReport:
     """The model's file, its classes, the clips that it learned from, and those left out."""
 
     output: Path
@@ -62,8 +62,8 @@ def train_actions(
     cluster: Executor | str | None = None,
     overwrite: bool = False,
     threads: int | None = None,
-    progress: Callable[[int, int], None] = lambda done, count: None,
-) -> Training:
+    progress: Progress | None = None,
+) -> TrainingReport:
     """Train on a folder of class folders, or on a CSV: its "train" split, if it has one.
 
     Trajectories wait in a hidden folder beside `output` until the model is written, so a run that
@@ -73,7 +73,7 @@ def train_actions(
     from figureground.actions.classifier import ActionClassifier  # predicting spares its import
 
     source, runner = Path(clips), Runner(jobs, threads, cluster)
-    listed = read_labelled(source)
+    listed = labelled_clips(source)
     listed = [clip for clip in listed if clip.split in ("train", "training")] or listed
     check_classes(listed, source)
     target = Target(Path(output), None)
@@ -95,7 +95,7 @@ def train_actions(
         model.save(draft)
     shutil.rmtree(store, ignore_errors=True)
     left_out = [clip.path for clip in listed if clip.path not in found]
-    return Training(target.path, model.classes_.tolist(), len(usable), left_out)
+    return TrainingReport(target.path, model.classes_.tolist(), len(usable), left_out)
 
 
 def check_classes(clips: list[Labelled], source: Path) -> None:
@@ -112,7 +112,7 @@ def predict_each(
     runner: Runner,
     window: float | None,
     fps: float,
-    progress: Callable[[Standing], None],
+    progress: Progress,
 ) -> Generator[tuple[Path, Attempt[list[Prediction]]]]:
     """`predict_actions` for many inputs."""
     _load_model(model)  # a wrong file is refused once, before the work
@@ -130,7 +130,7 @@ def predict_actions(
 ) -> list[Prediction]:
     """One prediction for the whole clip, or one for every `window` seconds of it."""
     if window is not None and not 0.1 <= window < 1e9:
-        raise UsageError(f"--window must be 0.1 seconds or more, not {window}.")
+        raise UsageError(f"`window` must be 0.1 seconds or more, not {window}.")
     known = model if isinstance(model, ActionModel) else _load_model(Path(model))
     clip, settings = open_clip(source, fps=fps), Settings(known.preset)
     predictions: list[Prediction] = []
@@ -152,16 +152,16 @@ def predict_actions(
             predictions.append(Prediction(first, last, next(iter(scores)), scores))
 
     with opencv_threads(1):
-        for ending, frame in endings_of(clip, settings, thread_budget(threads)):
+        for ended, frame in frame_trajectories(clip, settings, thread_budget(threads)):
             frames, end = frames + 1, float(frame.time + frame.duration)
             times = [*times[-settings.length :], float(frame.time)]
             # A trajectory belongs to the moment of its middle.
             number = int(times[len(times) // 2] / window) if window else 0
             settle(number)
-            if len(ending.kept):
+            if len(ended.kept):
                 count, sums = gathering.get(number, (0, []))
-                more = known.sums(ending.kept)
-                gathering[number] = count + len(ending.kept), [*map(np.add, sums, more)] or more
+                more = known.sums(ended.kept)
+                gathering[number] = count + len(ended.kept), [*map(np.add, sums, more)] or more
         settle(number + 1)
     predictions[-1] = replace(predictions[-1], end=end)
     return predictions

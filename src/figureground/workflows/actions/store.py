@@ -1,8 +1,7 @@
 """The trajectories of many labelled clips, extracted once and kept on disk."""
 
-import json
 import logging
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import fields
 from functools import partial
@@ -14,6 +13,7 @@ import numpy as np
 from figureground._core.errors import InputError
 from figureground._core.files import staged
 from figureground._core.threads import opencv_threads
+from figureground._core.types import Progress
 from figureground.actions import Settings, Trajectories, stream_trajectories
 from figureground.actions.extraction import FrameTrajectories, why_none
 from figureground.actions.model import LEAST_TRAJECTORIES
@@ -31,7 +31,7 @@ _MOST_ROWS = 20_000  # of one clip; a Fisher vector is a mean, and that many fix
 _log = logging.getLogger(__name__)
 
 
-def endings_of(
+def frame_trajectories(
     clip: Clip, settings: Settings, threads: int
 ) -> Generator[tuple[FrameTrajectories, Frame]]:
     """Each frame's trajectories, at the size that the classifier works at, with the frame."""
@@ -44,8 +44,8 @@ def endings_of(
                 waiting.append(frame._replace(pixels=resize(frame.pixels, size)))
                 yield waiting[-1].pixels
 
-        for ending in stream_trajectories(pictures(), settings, threads=threads):
-            yield ending, waiting.pop(0)
+        for ended in stream_trajectories(pictures(), settings, threads=threads):
+            yield ended, waiting.pop(0)
 
 
 def too_few(clip: Clip, settings: Settings, frames: int, count: int) -> str:
@@ -76,7 +76,7 @@ def extract_all(
     settings: Settings,
     folder: Path,
     runner: Runner,
-    progress: Callable[[int, int], None],
+    progress: Progress | None,
 ) -> dict[Path, Trajectories]:
     """The trajectories of each clip that has any. The others are named in warnings.
 
@@ -85,18 +85,18 @@ def extract_all(
     ledger, found, provenances = Ledger(folder), dict[Path, Trajectories](), {}
     for path in dict.fromkeys(clip.path for clip in clips):
         file = folder / f"{digest(str(path.absolute()))}.npz"
-        provenance = Provenance(
-            "trajectories", [file], {"source": path}, json.dumps(vars(settings))
-        )
+        provenance = Provenance("trajectories", [file], {"source": path}, vars(settings))
         if notes := ledger.find(provenance):
             found[path] = _Stored(file, notes["count"])
         else:
             provenances[path] = provenance
-    paths, known = list(provenances), len(found)
+    paths = list(provenances)
+    known = len(found)
     tasks = runner.tasks(partial(_thinned, settings=settings), paths)
-    ended = runner.run(tasks, lambda now: progress(known + now.done, known + now.total))
-    with closing(ended):
-        for number, tried in ended:
+    with closing(runner.run(tasks)) as attempts:
+        for done, (number, tried) in enumerate(attempts, known + 1):
+            if progress:
+                progress(done, done / (known + len(paths)))
             if tried.result is None:
                 _log.warning("%s It is left out.", tried.error)
                 continue
@@ -117,8 +117,8 @@ def _thinned(path: Path, settings: Settings, threads: int) -> Trajectories:
     clip, rng = open_clip(path), np.random.default_rng(0)
     parts, share, count, frames = [], 1.0, 0, 0
     with opencv_threads(1):
-        for ending, _ in endings_of(clip, settings, threads):
-            parts.append(compact(ending.kept[rng.random(len(ending.kept)) < share]))
+        for ended, _ in frame_trajectories(clip, settings, threads):
+            parts.append(compact(ended.kept[rng.random(len(ended.kept)) < share]))
             count, frames = count + len(parts[-1]), frames + 1
             if count > _MOST_ROWS:
                 parts = [Trajectories.joined(parts)[rng.random(count) < 0.5]]

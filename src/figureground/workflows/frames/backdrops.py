@@ -1,7 +1,7 @@
 """New backgrounds: a colour, an image, a looping video, or the scene itself blurred."""
 
 import os
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack, closing
 from fractions import Fraction
 from pathlib import Path
@@ -9,47 +9,66 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from figureground._core.checks import as_image
 from figureground._core.errors import InputError, TruncatedError, UsageError
 from figureground._core.types import PathLike, Pixels
 from figureground.matting import Matte
 from figureground.media import Clip, Frame, open_clip, parse_colour
 from figureground.vision.resample import resize, shrink
 
+Background = PathLike | Sequence[float] | np.ndarray
 Backdrop = Callable[[Frame, Matte], Pixels]
 
 _BLUR_SIDE = 200  # the blur is worked out on a copy about this many pixels a side
 _BLUR_SIGMA = 3.0
 
 
-def backdrop_file(background: PathLike) -> Path | None:
-    """The file that `background` names, or None for a colour or "blur"."""
+def backdrop_file(background: Background | None) -> Path | None:
+    """The file that `background` names, if it names one."""
+    if not isinstance(background, str | os.PathLike):
+        return None
     if isinstance(background, str) and (background.lower() == "blur" or parse_colour(background)):
         return None
     if not os.access(background, os.F_OK):
         raise UsageError(
-            f"{background}: --background takes a file, a colour such as '#00b140', or blur, and "
+            f"{background}: `background` takes a file, a colour such as '#00b140', or blur, and "
             "this is none of them."
         )
     return Path(background)
 
 
-def open_backdrop(background: PathLike, size: tuple[int, int], stack: ExitStack) -> Backdrop:
+def open_backdrop(background: Background, size: tuple[int, int], stack: ExitStack) -> Backdrop:
     """What goes behind each frame of `size` (width, height); `stack` closes what it reads."""
     if file := backdrop_file(background):
         playing = _Loop(open_clip(file), size)
         stack.callback(playing.close)
         return playing.show
-    if colour := parse_colour(os.fspath(background)):
-        plain = np.repeat(np.full((1, size[0], 3), colour, np.uint8), size[1], axis=0)
-        return lambda frame, matte: plain
-    return _blurred
+    given = parse_colour(background) if isinstance(background, str) else background
+    if given is None:
+        return _blurred
+    picture = _cover(_as_picture(np.asarray(given)), size)
+    return lambda frame, matte: picture
+
+
+def _as_picture(given: np.ndarray) -> Pixels:
+    """A colour is a picture of one pixel."""
+    if given.shape == (3,):
+        is_8_bit = given.dtype.kind in "iu" and 0 <= given.min() <= given.max() <= 255
+        given = given.astype(np.uint8 if is_8_bit else given.dtype).reshape(1, 1, 3)
+    if given.ndim != 3 or given.shape[2] != 3:
+        raise UsageError(
+            "`background` takes a file, a colour such as '#00b140' or (0, 177, 64), an RGB "
+            f"array, or blur, not {given.dtype} {given.shape}."
+        )
+    return as_image(given, "background")
 
 
 class _Loop:
     """Footage that fills the frame, plays at its own speed, and starts over when it ends."""
 
     def __init__(self, clip: Clip, size: tuple[int, int]) -> None:
-        self._size, self._is_still = size, clip.is_still
+        self._size = size
+        self._is_still = clip.is_still
         self._frames = _repeat(clip)
         self._next = next(self._frames)
         self._shown = _cover(self._next.pixels, size)

@@ -1,29 +1,19 @@
 """Evaluating gait recognition on CASIA A, B or C, in their published layouts."""
 
 import logging
-import re
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
 from figureground._core.errors import InputError
 from figureground._core.threads import map_ahead, thread_budget
-from figureground._core.types import Floats, PathLike
+from figureground._core.types import Floats, PathLike, Progress
 from figureground.files.charts import chart
+from figureground.files.datasets.casia import find_takes
 from figureground.files.targets import Target
 from figureground.gait.gallery import MATCHERS, Method
 from figureground.gait.protocols import ProbeResults, Take, evaluate
-from figureground.media import is_image
 from figureground.workflows.gait.walks import read_walks
-
-# Each is looked for in a picture's path below the data set's folder, without its extension.
-_LAYOUTS = {
-    "B": r"(?P<person>\d{3})[-/](?P<condition>nm|bg|cl)-(?P<number>\d\d)[-/]"
-    r"(?P<view>\d{3})(?!-[a-z])",
-    "C": r"(?P<person>\d{3})[-/]?(?P<condition>f[nsqb])(?P<number>\d\d)(?P<view>)",
-    "A": r"(?P<person>[a-z\d]+)[-/](?P<condition>)(?P<view>00|45|90)_(?P<number>[1-4])",
-}
 
 _log = logging.getLogger(__name__)
 
@@ -35,7 +25,7 @@ def evaluate_casia(
     plot: PathLike | None = None,
     overwrite: bool = False,
     threads: int | None = None,
-    progress: Callable[[int, int], None] = lambda done, count: None,
+    progress: Progress | None = None,
 ) -> tuple[str, dict[str, ProbeResults]]:
     """The letter of the data set in `folder`, and the outcome of each row of its table.
 
@@ -56,10 +46,10 @@ def evaluate_casia(
 
 
 def read_casia(
-    folder: Path, threads: int, progress: Callable[[int, int], None] = lambda done, count: None
+    folder: Path, threads: int, progress: Progress | None = None
 ) -> tuple[str, dict[Take, Floats | None]]:
     """The letter of the set, and each take's energy image or None."""
-    data_set, sources = _find_takes(folder)
+    data_set, sources = find_takes(folder)
 
     def read(source: Path) -> Floats | None:
         try:
@@ -70,7 +60,8 @@ def read_casia(
     energies = {}
     for take, energy in zip(sources, map_ahead(read, sources.values(), threads), strict=True):
         energies[take] = energy
-        progress(len(energies), len(sources))
+        if progress:
+            progress(len(energies), len(energies) / len(sources))
     if failed := [sources[take] for take, energy in energies.items() if energy is None]:
         _log.warning(
             "%d takes, such as %s, show no walk; as probes they count as wrong.",
@@ -78,27 +69,6 @@ def read_casia(
             failed[0],
         )
     return data_set, energies
-
-
-def _find_takes(folder: Path) -> tuple[str, dict[Take, Path]]:
-    pictures = sorted(path for path in folder.rglob("*") if is_image(path) and path.name[0] != ".")
-    for data_set, layout in _LAYOUTS.items():
-        sources: dict[Take, Path] = {}
-        for path in pictures:
-            if found := re.search(
-                layout, path.relative_to(folder).with_suffix("").as_posix().lower()
-            ):
-                take = Take(
-                    found["person"], found["condition"], int(found["number"]), found["view"]
-                )
-                # One picture is an energy image, and several are a folder of silhouettes.
-                sources[take] = path.parent if take in sources else path
-        if sources:
-            return data_set, sources
-    raise InputError(
-        f"{folder}: is not CASIA A, B or C; it should hold folders such as fyc/00_1, "
-        "001/nm-01/090 or 001/fn00, unpacked."
-    )
 
 
 def _plot(path: Path, rows: dict[str, ProbeResults]) -> None:

@@ -11,11 +11,11 @@ from pathlib import Path
 from figureground._core.checks import as_paths
 from figureground._core.errors import InputError, UsageError
 from figureground._core.threads import thread_budget
-from figureground._core.types import PathLike
+from figureground._core.types import PathLike, Progress
 from figureground.batch.attempts import Attempt
-from figureground.batch.discovery import all_clips
-from figureground.batch.runner import Runner, Standing
-from figureground.files.lists import Labelled, read_labelled
+from figureground.batch.discovery import all_clips, labelled_clips
+from figureground.batch.runner import Runner
+from figureground.files.lists import Labelled
 from figureground.gait import Candidate, Gallery, Walk
 from figureground.gait.gallery import UNKNOWN, Method, check_name
 from figureground.media.images import list_images
@@ -69,7 +69,7 @@ def enroll(
     paths = as_paths(sources)
     if name is None:
         clips = [
-            clip for path in paths for one in read_labelled(path) for clip in _energy_images(one)
+            clip for path in paths for one in labelled_clips(path) for clip in _energy_images(one)
         ]
     else:
         clips = [Labelled(path, name) for path in all_clips(paths)]
@@ -113,9 +113,7 @@ def identify(
 ) -> list[Identification]:
     """Name each walker in `source`, the most prominent first."""
     known = gallery if isinstance(gallery, Gallery) else open_gallery(gallery, method)
-    return _name(
-        known, *read_walks(Path(source), fps=fps, threads=thread_budget(threads)), threshold
-    )
+    return _name(known, *read_walks(source, fps=fps, threads=thread_budget(threads)), threshold)
 
 
 def identify_each(
@@ -124,7 +122,7 @@ def identify_each(
     runner: Runner,
     threshold: float,
     fps: float,
-    progress: Callable[[Standing], None],
+    progress: Progress,
 ) -> Generator[tuple[Path, Attempt[list[Identification]]]]:
     """`identify` for many inputs. Workers only read the walks, and never see the gallery."""
     with closing(runner.map(partial(read_walks, fps=fps), all_clips(inputs), progress)) as attempts:

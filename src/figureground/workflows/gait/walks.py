@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 
 from figureground._core.errors import InputError, TruncatedError
-from figureground._core.threads import opencv_threads, run_ahead
-from figureground._core.types import Mask, Pixels
+from figureground._core.threads import opencv_threads, queue_depth, run_ahead
+from figureground._core.types import Mask, PathLike, Pixels
 from figureground.background import ChangeModel, Subtractor, estimate_plate
 from figureground.background.model.sizes import working_ratio
 from figureground.gait import Walk, find_walks
@@ -17,13 +16,12 @@ from figureground.gait.walks import main_walks
 from figureground.media import Clip, open_clip
 from figureground.vision.colour import has_colour
 from figureground.vision.resample import shrink
-from figureground.workflows.frames.writing import queue_depth
 
 _OPENING_FRAMES = 450  # are held at the working size, 300 MB at most, so as to be decoded once
 
 
 def read_walks(
-    source: Path, *, fps: float, threads: int, alone: bool = False
+    source: PathLike, *, fps: float, threads: int, alone: bool = False
 ) -> tuple[list[Walk], float]:
     """The walks, and the frame rate. If `alone`, they must be one person's."""
     clip = open_clip(source, fps=fps, threads=threads)
@@ -37,7 +35,7 @@ def read_walks(
     except TruncatedError:
         raise
     except InputError as error:
-        raise InputError(f"{source}: {error}") from error
+        raise InputError(f"{clip.path}: {error}") from error
 
 
 def _ready_made(image: Pixels) -> Walk:

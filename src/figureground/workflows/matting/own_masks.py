@@ -7,6 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from figureground._core.checks import white_level
 from figureground._core.errors import InputError
 from figureground._core.types import Floats, PathLike
 from figureground.files.masks import gray_frames
@@ -31,8 +32,7 @@ def with_masks(excerpt: Excerpt, masks: PathLike | None) -> Generator[tuple[Fram
             if abs(mask.shape[1] / len(mask) * clip.height / clip.width - 1) > 0.02:
                 raise InputError(f"{masks}: is not the shape of {clip.path}; resize it.")
             if reached(frame.time, excerpt.start):
-                # Some tools write masks of 0 and 1.
-                probability = mask / np.float32(255 if mask.max() > 1 else 1)
+                probability = mask / np.float32(white_level(mask))
                 yield frame, cv2.resize(probability, (clip.width, clip.height)).clip(0, 1)
         if excerpt.end is None and next(given, None) is not None:
             raise InputError(

@@ -1,4 +1,4 @@
-"""Finding a clip's plate, reading it, and making sure that it shows the clip's scene."""
+"""Before matting: read or estimate the plate, see who is there, and align the plate."""
 
 import logging
 from collections.abc import Iterator
@@ -8,68 +8,23 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-import numpy as np
-
-from figureground._core.caching import cached_by_file
-from figureground._core.errors import InputError, PlateError, TruncatedError, UsageError
+from figureground._core.errors import PlateError, TruncatedError
 from figureground._core.types import Pixels
-from figureground.background import Plate
-from figureground.files.targets import PLATE_ENDING, stem_of
+from figureground.background import Plate, estimate_plate
 from figureground.matting import Matter, MattingModel, merge_plate
-from figureground.media import Excerpt, is_image, open_clip
-from figureground.media.opening import is_video
+from figureground.media import Excerpt, open_clip
+from figureground.media.excerpt import no_frames_error
 from figureground.vision import PersonModel
 from figureground.vision.people.regions import LARGE, largest_person
-from figureground.workflows.plate import estimate
+from figureground.workflows.plate import PLATE_FRAMES
 
-_FRAMES_SURVEYED, _FRAMES_OF_A_PLATE = 24, 6
-_SOON = 1  # seconds
-_STEADY = 0.7
-_PLATE_SECONDS = 5
-_LOOK_AHEAD_SECONDS = 60
+_FRAMES_SURVEYED = 24  # for people; each costs a run of the person network
+_SOON = 1  # seconds in which someone who is entering becomes recognisable
+_STEADY = 0.7  # of `Plate.steadiness`; under it the camera travels
+_PLATE_SECONDS = 5  # of a clip of the empty scene
+_LOOK_AHEAD_SECONDS = 60  # for a frame that shows the plate's scene
 
 _log = logging.getLogger(__name__)
-
-
-def plates_beside(source: Path) -> list[Path]:
-    """The files called NAME_back.* beside NAME.* or NAME_img.*, in any letter case."""
-    stem = stem_of(source).casefold()
-    folder = source.resolve().parent if source.name in ("", "..") else source.parent
-    for name in dict.fromkeys([stem, stem.removesuffix("_img")]):
-        named = _plates_in(folder).get(name + PLATE_ENDING, [])
-        photos = [path for path in named if is_image(path)]
-        clips = [path for path in named if path.is_dir() or is_video(path)]
-        clips = [] if photos else [path for path in clips if not _is_a_take(path)]
-        if photos or clips:
-            return sorted(photos or clips)
-    return []
-
-
-@cached_by_file
-def _plates_in(folder: Path) -> dict[str, list[Path]]:
-    """By stem. A batch asks for each of thousands of files in one folder."""
-    found: dict[str, list[Path]] = {}
-    for path in folder.glob("*_[bB][aA][cC][kK]*"):
-        found.setdefault(path.stem.casefold(), []).append(path)
-    return found
-
-
-@cached_by_file
-def _is_a_take(path: Path) -> bool:
-    """Whether a clip that is named like a plate has someone in it, as walk_back.mp4 may."""
-    with suppress(InputError):  # reading it as a plate will name the fault
-        frames = Excerpt(open_clip(path), most=_FRAMES_OF_A_PLATE)
-        return bool(np.mean([largest_person(PersonModel(), frame) > 0 for frame in frames]) >= 0.5)
-    return False
-
-
-def find_plate(source: Path) -> Path | None:
-    """The one plate beside `source`, if any; a photo comes before a clip with nobody in it."""
-    found = plates_beside(source)
-    if len(found) > 1:
-        names = " and ".join(path.name for path in found)
-        raise UsageError(f"{source}: both {names} could be its plate; choose with --plate.")
-    return found[0] if found else None
 
 
 def read_plate(path: Path) -> Pixels:
@@ -122,14 +77,14 @@ def matter_for(
         raise PlateError(
             f"{plate}: does not show the scene of {excerpt.clip.path}. The plate is a photo of "
             "the same place without the subject; to put the subject in a new place, use "
-            "--background."
+            "`background`."
         )
     return make()
 
 
 def _own_plate(excerpt: Excerpt, threads: int, people: PersonModel) -> Plate | None:
     """None where nothing moves or the camera travels, for then the footage has no plate."""
-    found = estimate(excerpt, threads, people=people)
+    found = estimate_plate(replace(excerpt, most=PLATE_FRAMES), people=people, threads=threads)
     return found if found.visited.any() and found.steadiness > _STEADY else None
 
 
@@ -138,7 +93,7 @@ def _report_nobody(source: Path, scene: Pixels | Plate) -> None:
     _log.warning(
         "%s: nobody was found in it, so all that differs from the empty scene is kept.%s",
         source,
-        " It never shows what is behind its subject; pass --plate to avoid holes." * has_holes,
+        " It never shows what is behind its subject; pass `plate` to avoid holes." * has_holes,
     )
 
 
@@ -152,8 +107,9 @@ def _sizes_of_people(excerpt: Excerpt, people: PersonModel) -> Iterator[float]:
 
 def _lock_on(matter: Matter, excerpt: Excerpt) -> bool:
     """Align to the first frame that shows the plate's scene; clips often open on a hand."""
-    clip, start, due = excerpt.clip, excerpt.start, None
-    frames = clip.timed(start, excerpt.end)
+    start = excerpt.start
+    due = None
+    frames = excerpt.clip.timed(start, excerpt.end)
     with closing(frames), suppress(TruncatedError):
         for pixels, time, _ in frames:
             if time > start + _LOOK_AHEAD_SECONDS and due is not None:
@@ -163,5 +119,5 @@ def _lock_on(matter: Matter, excerpt: Excerpt) -> bool:
                     return True
                 due = time + 0.2 + (time - start) / 4
     if due is None:
-        raise excerpt.emptiness()
+        raise no_frames_error(excerpt)
     return False

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
+from figureground._core.checks import white_level
 from figureground._core.errors import InputError, UsageError
 from figureground._core.threads import map_ahead, thread_budget
 from figureground._core.types import PathLike, Pixels
@@ -44,7 +45,7 @@ def score_masks(
     """
     result, truth = Path(result), Path(truth)
     if frames and not 1 <= frames[0] <= frames[1]:
-        raise UsageError(f"--frames counts from 1, first to last, so it cannot be {frames}.")
+        raise UsageError(f"`frames` counts from 1, first to last, so it cannot be {frames}.")
     if cdnet.is_sequence(truth) or not cdnet.sequences_in(truth):
         return [_score_video(result, truth, frames)]
     videos = [(_result_for(one, truth, result), one) for one in cdnet.sequences_in(truth)]
@@ -79,8 +80,7 @@ def _score_video(result: Path, truth: Path, frames: tuple[int, int] | None) -> M
     counts, scored, number = MaskCounts(), 0, 0
     for number, (mask, labels) in enumerate(_pairs(result, truth), 1):
         if frames is None or frames[0] <= number <= frames[1]:
-            # Some tools write masks of 0 and 1.
-            counts += mask_counts(mask > (127 if mask.max() > 1 else 0), labels)
+            counts += mask_counts(mask > white_level(mask) // 2, labels)
             scored += 1
     if frames and number < frames[1]:
         raise InputError(f"{truth}: has {number} frames, so frame {frames[1]} cannot be scored.")

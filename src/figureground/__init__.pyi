@@ -1,0 +1,34 @@
+from ._core.errors import FiguregroundError as FiguregroundError
+from ._core.errors import InputError as InputError
+from ._core.errors import OutputError as OutputError
+from ._core.errors import PlateError as PlateError
+from ._core.errors import TruncatedError as TruncatedError
+from ._core.errors import UsageError as UsageError
+from .batch.job import Report as Report
+from .batch.report import Outcome as Outcome
+from .training.adapting.adapt import Adaptation as Adaptation
+from .training.adapting.adapt import adapt as adapt
+from .workflows.actions.evaluation import ActionScores as ActionScores
+from .workflows.actions.evaluation import evaluate_actions as evaluate_actions
+from .workflows.actions.extract import extract as extract
+from .workflows.actions.recognition import Prediction as Prediction
+from .workflows.actions.recognition import TrainingReport as TrainingReport
+from .workflows.actions.recognition import predict_actions as predict_actions
+from .workflows.actions.recognition import train_actions as train_actions
+from .workflows.batch import run_batch as run_batch
+from .workflows.cut import cut as cut
+from .workflows.gait.recognition import Enrolment as Enrolment
+from .workflows.gait.recognition import Identification as Identification
+from .workflows.gait.recognition import enroll as enroll
+from .workflows.gait.recognition import identify as identify
+from .workflows.matting.matte import matte as matte
+from .workflows.people import people as people
+from .workflows.plate import plate as plate
+from .workflows.scoring.masks import MaskReport as MaskReport
+from .workflows.scoring.masks import score_masks as score_masks
+from .workflows.scoring.mattes import ScoreReport as ScoreReport
+from .workflows.scoring.mattes import score as score
+from .workflows.skin import skin as skin
+from .workflows.subtract import subtract as subtract
+
+__version__: str
