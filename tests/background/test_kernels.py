@@ -4,15 +4,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from figureground.background.model.change import UNSEEN, Cues, describe
+from figureground.background.model.differences import find_windows, measure
 from figureground.background.model.lighting import Light
-from figureground.background.model.median import weighted_median
-from figureground.background.model.novelty import find_windows, measure
 from figureground.background.model.outlines import unfounded
+from figureground.background.model.running_average import Scene
 from figureground.background.model.samples import take_samples
-from figureground.background.model.scene import Scene
 from figureground.background.plate.view_weights import weigh_views
 from figureground.background.skin.colour_bins import BINS, colour_bins
 from figureground.background.skin.limbs import _spread_from
+from figureground.vision.median import weighted_median
 from figureground.vision.windows import Window
 
 seeds, sides = st.integers(0, 1000), st.integers(1, 70)

@@ -12,11 +12,11 @@ from figureground._core.errors import PlateError, UsageError
 from figureground._core.threads import thread_budget
 from figureground._core.types import Floats, Homography, Mask, Pixels
 from figureground.matting import tiles
-from figureground.matting.doubts import PlateDoubts, reconcile
 from figureground.matting.history import History
 from figureground.matting.matte import Matte
 from figureground.matting.model import FRESH, STALE, STRIDE, TILES_AT_ONCE, MattingModel
 from figureground.matting.plate import FittedPlate, PlateTracker, track_plate
+from figureground.matting.plate_validation import PlateDoubts, reconcile
 from figureground.matting.scales import working_ratios
 from figureground.matting.subjects import SubjectRule
 from figureground.matting.window import cut_planes, find_window

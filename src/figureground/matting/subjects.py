@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from figureground._core.types import Floats, Mask, Pixels
-from figureground.matting.islands import Island, IslandTracker
+from figureground.matting.blobs import Island, IslandTracker
 from figureground.matting.plate import FittedPlate
 from figureground.matting.tiles import DOUBT
 from figureground.vision.people.regions import LARGE

@@ -13,15 +13,15 @@ from figureground._core.jit import kernel
 from figureground._core.threads import map_ahead, thread_budget
 from figureground._core.types import Floats, Homography, Mask, Pixels
 from figureground.background.model.change import ChangeModel, Cues
+from figureground.background.model.differences import find_windows, measure
 from figureground.background.model.lighting import Light
-from figureground.background.model.median import weighted_median
-from figureground.background.model.novelty import find_windows, measure
+from figureground.background.model.running_average import FIRST_SPREAD
 from figureground.background.model.samples import Sample, take_samples
-from figureground.background.model.scene import FIRST_SPREAD
 from figureground.background.model.sizes import at_full_size, mask_at_full_size, working_ratio
 from figureground.background.model.stabilising import Steadier, to_scene
 from figureground.background.plate.unseen import never_seen, people_in, without_people
 from figureground.background.plate.view_weights import weigh_views
+from figureground.vision.median import weighted_median
 from figureground.vision.people.model import PersonModel
 from figureground.vision.resample import at_scale
 

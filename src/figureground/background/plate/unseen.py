@@ -5,8 +5,8 @@ import numpy as np
 
 from figureground._core.threads import map_ahead
 from figureground._core.types import Floats, Mask, Pixels
-from figureground.background.model.median import weighted_median
 from figureground.background.model.outlines import unfounded
+from figureground.vision.median import weighted_median
 from figureground.vision.people.framing import box_around
 from figureground.vision.people.model import POSSIBLE, PersonModel
 from figureground.vision.people.regions import LIKENESS, sure_people

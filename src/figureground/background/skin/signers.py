@@ -8,11 +8,11 @@ import numpy as np
 
 from figureground._core.errors import InputError, UsageError
 from figureground._core.types import Floats, Mask, Pixels
-from figureground.background.model.median import weighted_median
 from figureground.background.skin.model import SkinModel, face_colours
 from figureground.background.subtractor.mixture import MixtureSubtractor
 from figureground.background.subtractor.reference import ReferenceSubtractor
 from figureground.vision.colour import has_colour
+from figureground.vision.median import weighted_median
 from figureground.vision.people.model import PersonModel
 from figureground.vision.shapes import drop_specks, fill_holes, grow, parts_touching
 

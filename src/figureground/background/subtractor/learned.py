@@ -6,10 +6,10 @@ from figureground._core.checks import as_frame, check_same_size
 from figureground._core.errors import UsageError
 from figureground._core.types import Floats, Mask, Pixels
 from figureground.background.model.change import UNSEEN, ChangeModel, Cues
+from figureground.background.model.differences import find_windows, measure
 from figureground.background.model.lighting import Light
-from figureground.background.model.novelty import find_windows, measure
 from figureground.background.model.outlines import unfounded
-from figureground.background.model.scene import Scene
+from figureground.background.model.running_average import Scene
 from figureground.background.model.sizes import at_full_size, working_ratio
 from figureground.background.model.stabilising import Steadier
 from figureground.background.plate.estimation import Plate

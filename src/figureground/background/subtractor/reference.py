@@ -7,10 +7,10 @@ import numpy as np
 
 from figureground._core.checks import as_frame, check_reiterable, check_same_size
 from figureground._core.types import Mask, Pixels
-from figureground.background.model.median import weighted_median
-from figureground.background.model.novelty import measure
+from figureground.background.model.differences import measure
 from figureground.background.model.samples import take_samples
 from figureground.background.model.sizes import mask_at_full_size, working_ratio
+from figureground.vision.median import weighted_median
 from figureground.vision.resample import shrink
 from figureground.vision.shapes import drop_specks, fill_holes, grow
 
