@@ -23,9 +23,6 @@ PACKAGES = [
     ".metrics",
 ]
 ESCAPED_BAR = "\\|"
-# Methods that serve our own workflows, and may change.
-INTERNAL = {"compare", "cues", "described", "draw", "emptiness", "estimate", "margins", "refine"}
-INTERNAL |= {"share_done", "sizes", "sketch", "sums", "table"}
 
 
 def commands() -> Iterator[str]:
@@ -60,7 +57,8 @@ def _choices(function, parameter: str) -> tuple[str, ...]:
 
 def api() -> Iterator[str]:
     yield "# API reference\n"
-    yield "Each package's public names. `help(name)` has types, shapes, units and errors.\n"
+    yield "Each package's public names. `help(name)` has parameters, shapes, units, errors, the"
+    yield "paper and an example; its `walk.mp4` and `plate.jpg` are those in `examples/`.\n"
     for package in PACKAGES:
         module = importlib.import_module(f"figureground{package}")
         yield f"## {module.__name__}\n\n{_summary(module)}\n\n| Name | What it is |\n|---|---|"
@@ -85,7 +83,7 @@ def _rows(name: str, thing: object) -> Iterator[str]:
         is_own = not member.startswith(("_", "set_")) and (
             is_method or "property" in str(type(value))
         )
-        if is_own and value.__doc__ and member not in INTERNAL:
+        if is_own and value.__doc__:
             call = _parameters(getattr(thing, member)) if is_method else ""
             yield f"| `{name}.{member}{call}` | {_summary(value)} |"
 

@@ -48,10 +48,9 @@ def walker():
 @pytest.fixture(scope="session")
 def material():
     """The public data sets that the benchmarks use, which are no part of the project."""
-    folder = Path(__file__).parents[2] / "shared/data"
-    if not folder.is_dir():
-        pytest.skip("the real footage is not beside the checkout")
-    return folder
+    if not (folder := os.environ.get("FIGUREGROUND_DATA")):
+        pytest.skip("FIGUREGROUND_DATA does not name the data sets of benchmarks/README.md")
+    return Path(folder).absolute()
 
 
 @pytest.fixture(scope="session")

@@ -25,15 +25,19 @@ def chore(diary, name, **options):
 
 def test_workers_share_the_threads_and_send_back_notices_and_progress(diary, caplog, monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8), raising=False)
-    standings = []
+    reports = []
     tasks = [chore(diary, name, seconds=0.2) for name in "abcd"]
     names, threads, workers = zip(
-        *(one.result for one in in_order(Runner(2, 6).run(tasks, standings.append))), strict=True
+        *(
+            one.result
+            for one in in_order(Runner(2, 6).run(tasks, lambda *now: reports.append(now)))
+        ),
+        strict=True,
     )
     assert (names, threads) == (tuple("abcd"), (3,) * 4)
     assert len(set(workers) - {os.getpid()}) == 2
     assert sorted(caplog.messages) == [f"{name} was here" for name in "abcd"]
-    assert (standings[1], standings[-1]) == ((0, 4, 0.125, 10), (4, 4, 1, 40))
+    assert (reports[1], reports[-1]) == ((10, 0.125), (40, 1))
 
 
 def test_there_are_no_more_jobs_than_threads(diary):

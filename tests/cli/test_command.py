@@ -135,3 +135,14 @@ def test_any_name_can_be_printed_into_a_pipe_and_debug_shows_the_traceback(take)
     line = "score", "手話.png", "truth.png", "--masks"
     assert "手話" in run(take.parent, *line, env=old_windows, encoding="utf-8", check=True).stdout
     assert "Traceback" in run(take.parent, "score", "lost.png", "truth.png", "--debug").stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "flags"),
+    [
+        ("matte take.mp4 -o a.mp4", "add --background or --alpha-only"),
+        ("actions extract take.mp4 -S 5 -E 2", "-S (5) must be 0 or more, and no later than -E"),
+    ],
+)
+def test_the_command_names_flags_where_the_library_names_arguments(take, line, flags):
+    assert flags in run(take.parent, *line.split()).stderr

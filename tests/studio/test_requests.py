@@ -8,7 +8,7 @@ from urllib.request import urlopen
 import pytest
 
 from figureground.media.images import encode_png
-from figureground.studio import files
+from figureground.studio import uploads
 from figureground.studio.server import serving
 
 
@@ -64,7 +64,7 @@ def test_a_bad_upload_is_named_and_leaves_the_last_one_open(ask, scene):
 
 def test_an_upload_over_the_limit_is_refused(ask, monkeypatch):
     assert ask("POST", "/api/open/photo?name=a.png", Content_Length=str(10**10))[0] == 413
-    monkeypatch.setattr(files, "_MOST_IMAGE_BYTES", 10)
+    monkeypatch.setattr(uploads, "_MOST_IMAGE_BYTES", 10)
     assert ask("POST", "/api/open/photo?name=a.png", iter([b"in chunks, ", b"unstated"]))[0] == 413
 
 

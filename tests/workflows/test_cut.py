@@ -66,7 +66,10 @@ def test_strokes_as_paint(scene, sheet):
     ("text", "message"),
     [
         ("{", "is not JSON"),
-        ('{"strokes": [{"label": "maybe", "points": [[1, 2]]}]}', "labelled 'maybe'"),
+        (
+            '{"strokes": [{"label": "maybe", "points": [[1, 2]]}]}',
+            "strokes.0.label .*'keep', 'remove'",
+        ),
         ('{"strokes": [{"label": "keep", "points": [[1e99, 2]]}]}', "point near the picture"),
         ('{"size": [10, 10], "strokes": []}', "not 256x192"),
         ('{"version": 2}', "newer"),

@@ -50,7 +50,7 @@ def test_a_sequence_has_times_and_sound_and_replaces_only_itself(take):
     folder = take.parent / "shots"
     figureground.matte(take, folder / "f%03d.png")
     (folder / "other.png").touch()
-    with pytest.raises(UsageError, match="--overwrite"):
+    with pytest.raises(UsageError, match="`overwrite`"):
         figureground.matte(take, folder / "f%03d.png")
     figureground.matte(take, folder / "f%03d.png", start=0.4, end=0.6, overwrite=True)
     assert names(folder) == ["f001.png", "f002.png", "fsound1.wav", "ftimes.csv", "other.png"]
@@ -128,10 +128,10 @@ def test_a_plate_of_another_scene_suggests_background(take):
         ("a.mp4", {}, r"transparency; use \.webm, \.mov, \.mkv, \.png"),
         ("a.avi", {}, "not an output format"),
         ("a.webm", {"start": 5}, "no readable frame from 5 s"),
-        ("a.webm", {"start": 0.5, "end": 0.2}, "before --end"),
+        ("a.webm", {"start": 0.5, "end": 0.2}, "before `end`"),
         ("a.webm", {"background": "#12"}, "none of them"),
-        ("a.webm", {"background": "red", "alpha_only": True}, "leave out --background"),
-        ("a.webm", {"format": "mov"}, "--format is for a folder"),
+        ("a.webm", {"background": "red", "alpha_only": True}, "leave out `background`"),
+        ("a.webm", {"format": "mov"}, "`format` is for a folder"),
         ("take.mp4", {"background": "red", "overwrite": True}, "overwrite the input"),
     ],
 )

@@ -43,11 +43,9 @@ def read_archive(path: Path, kind: str, version: int) -> tuple[dict[str, Any], A
         with path.open("rb") as file:
             arrays = dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
         header = json.loads(str(arrays.pop("header")))
-        found_kind, newer, settings = (
-            header["kind"],
-            header["version"] > version,
-            header["settings"],
-        )
+        found_kind = header["kind"]
+        newer = header["version"] > version
+        settings = header["settings"]
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}); check the name.") from error
     except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:

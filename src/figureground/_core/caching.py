@@ -9,7 +9,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-_KEPT = 8
+_KEPT = 8  # files; a job uses three or four models
 _SETTLED = 2  # seconds; some disks' clocks are so coarse that a second write may not show sooner
 
 

@@ -15,7 +15,8 @@ from filelock import FileLock, Timeout
 
 from figureground._core.errors import OutputError
 
-_REPLACE_TRIES, _REPLACE_PAUSE = 10, 0.2  # the pause is in seconds
+_REPLACE_TRIES = 10
+_REPLACE_PAUSE = 0.2  # seconds
 
 _log = logging.getLogger(__name__)
 

@@ -32,8 +32,10 @@ class Session:
     """
 
     def __init__(self, session: onnxruntime.InferenceSession, *, is_on_cpu: bool) -> None:
-        self._session, self.is_on_cpu = session, is_on_cpu
-        self.get_inputs, self.get_outputs = session.get_inputs, session.get_outputs
+        self._session = session
+        self.is_on_cpu = is_on_cpu
+        self.get_inputs = session.get_inputs
+        self.get_outputs = session.get_outputs
 
     def run(self, outputs: list[str] | None, inputs: Mapping[str, np.ndarray]) -> list[np.ndarray]:
         with nullcontext() if self.is_on_cpu else _ONE_AT_A_TIME:

@@ -71,7 +71,9 @@ def attempt(
         log = logging.getLogger("figureground")
         log.addHandler(_notices)
         log.setLevel(logging.DEBUG)  # the caller's own level decides what is shown
-    began, result, message = time.perf_counter(), None, None
+    began = time.perf_counter()
+    result = None
+    message = None
     try:
         result = task.call(threads=threads, progress=progress)
     except FiguregroundError as error:

@@ -18,7 +18,7 @@ from figureground.media.opening import is_video
 from figureground.vision.shots import same_scene
 
 _PICTURES_A_VIDEO = 10  # a preview may lie among frames, and a few stills among clips
-_PAIRS_COMPARED = 5
+_PAIRS_COMPARED = 5  # of neighbouring pictures, to tell frames from an album
 _NAMED = 5  # files in a notice
 
 _log = logging.getLogger(__name__)

@@ -101,7 +101,9 @@ class Ledger:
     @contextmanager
     def _claim(self, result: Path, maker: dict[str, Any], keep: bool) -> Iterator[None]:
         """A failure that leaves the result as it was leaves its record so too."""
-        earlier, before, copy = self._read(result), _stamp(result), None
+        earlier = self._read(result)
+        before = _stamp(result)
+        copy = None
         if earlier.get("unfinished"):
             remove_drafts(result)
             remove_drafts(self._place(result))
@@ -135,7 +137,8 @@ class Ledger:
 
     def _name(self, path: Path) -> str:
         """A relative name stays true when the folders are moved together."""
-        path, home = real(path.parent) / path.name, real(self.home)
+        path = real(path.parent) / path.name
+        home = real(self.home)
         return Path(os.path.relpath(path, home) if path.anchor == home.anchor else path).as_posix()
 
     def _place(self, result: Path) -> Path:

@@ -31,7 +31,8 @@ class WorkerPool:
     def __init__(self, size: int) -> None:
         self._drivers = ThreadPoolExecutor(size)
         self._workers: dict[int, subprocess.Popen[bytes]] = {}  # by the thread that drives each
-        self._lock, self._closed = threading.Lock(), False
+        self._lock = threading.Lock()
+        self._closed = False
 
     def submit(self, call: Callable[[], Result], listener: Callable[..., None]) -> Future[Result]:
         """Run `call` in a worker; `listener` gets what it passes to `worker.tell`."""
@@ -40,13 +41,15 @@ class WorkerPool:
     def close(self) -> None:
         """Stop all calls, and wait for the workers to end."""
         with self._lock:
-            self._closed, workers = True, list(self._workers.values())
+            self._closed = True
+            workers = list(self._workers.values())
         self._drivers.shutdown(wait=False, cancel_futures=True)
         _dismiss(workers)
         self._drivers.shutdown()
 
     def _drive(self, call: Callable[[], Result], listener: Callable[..., None]) -> Result:
-        question, worker = pickle.dumps(pickle.dumps(call)), self._own_worker()
+        question = pickle.dumps(pickle.dumps(call))
+        worker = self._own_worker()
         assert worker.stdin and worker.stdout
         try:
             worker.stdin.write(question)

@@ -16,7 +16,7 @@ from figureground.files.targets import Target
 Status = Literal["done", "skipped", "failed", "not run"]
 
 _VERSION = 1
-_SAVE_SECONDS = 10
+_SAVE_SECONDS = 10  # between updates of the report
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from figureground.batch.worker import tell
 Result = TypeVar("Result")
 Submit = Callable[[int], Future[Attempt[Result]]]
 
-_TRIES = 3
+_TRIES = 3  # of a task whose worker dies
 _TASKS_A_WORKER = 4  # fewer do not pay for starting it
 _MOST_WORKERS = 4  # by default; each may hold a gigabyte or two
 _MOST_WAITING = 10_000  # tasks handed to an executor at once
@@ -60,11 +60,11 @@ class Runner:
         with ExitStack() as stack:
             submit, at_once = self._submitter(tasks, tally, stack)
             ended = stack.enter_context(closing(_retrying(tasks, submit, at_once)))
-            for number, tried in ended:
-                for level, message in tried.notices:
+            for number, last_attempt in ended:
+                for level, message in last_attempt.notices:
                     _log.log(level, "%s", message)
                 tally.end(number)
-                yield number, tried
+                yield number, last_attempt
 
     def map(
         self,
@@ -83,7 +83,8 @@ class Runner:
     def _submitter(
         self, tasks: Sequence[Task[Result]], tally: "_Tally", stack: ExitStack
     ) -> tuple[Submit[Result], int]:
-        caller, cluster = this_process(), self.cluster
+        caller = this_process()
+        cluster = self.cluster
         if cluster is not None:
             executor = (
                 stack.enter_context(dask_executor(cluster)) if isinstance(cluster, str) else cluster
@@ -103,7 +104,8 @@ class Runner:
                 return future
 
             return run_here, 1
-        pool, share = stack.enter_context(closing(WorkerPool(jobs))), max(1, budget // jobs)
+        pool = stack.enter_context(closing(WorkerPool(jobs)))
+        share = max(1, budget // jobs)
         return (
             lambda number: pool.submit(
                 partial(attempt, tasks[number], share, caller, tell), tally.listener(number)
@@ -114,7 +116,8 @@ class Runner:
 
 def in_order(numbered: Iterable[tuple[int, Result]]) -> Iterator[Result]:
     """Items that arrive in any order with their numbers, from number 0 on."""
-    early, due = {}, 0
+    early = {}
+    due = 0
     for number, item in numbered:
         early[number] = item
         while due in early:
@@ -131,7 +134,8 @@ def _quietly(
 def _retrying(
     tasks: Sequence[Task[Result]], submit: Submit[Result], at_once: int
 ) -> Generator[tuple[int, Attempt[Result]]]:
-    waiting, tries = deque(range(len(tasks))), [0] * len(tasks)
+    waiting = deque(range(len(tasks)))
+    tries = [0] * len(tasks)
     running: dict[Future[Attempt[Result]], int] = {}
     ended: queue.SimpleQueue[Future[Attempt[Result]]] = queue.SimpleQueue()
     try:
@@ -147,14 +151,14 @@ def _retrying(
             number = running.pop(future := wait_for(ended))
             name = tasks[number].name
             try:
-                tried = future.result()
+                last_attempt = future.result()
             except Exception as error:  # a task's own errors are in its attempt
                 if isinstance(error, BrokenExecutor) and tries[number] < _TRIES:
                     _log.warning("%s: its worker died (%s); trying again.", name, error)
                     waiting.appendleft(number)
                     continue
-                tried = Attempt(None, f"{name}: {_loss(error)}")
-            yield number, replace(tried, tries=tries[number])
+                last_attempt = Attempt(None, f"{name}: {_loss(error)}")
+            yield number, replace(last_attempt, tries=tries[number])
     finally:
         for future in running:
             future.cancel()
@@ -171,7 +175,9 @@ class _Tally:
     """Adds up the progress of all tasks, which any thread may report."""
 
     def __init__(self, total: int, progress: Progress | None) -> None:
-        self._total, self._progress, self._lock = total, progress, threading.Lock()
+        self._total = total
+        self._progress = progress
+        self._lock = threading.Lock()
         self._done = self._frames = 0
         self._running: dict[int, tuple[int, float | None]] = {}
         self._report()

@@ -27,7 +27,8 @@ def serve() -> None:
     """Answer calls until the pool hangs up or dies; a running call then unwinds."""
     tune_process()
     calls: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    questions = os.fdopen(os.dup(0), "rb")
+    answers = os.fdopen(os.dup(1), "wb")
     # On Windows, a library that loads waits for any read of standard input (NumPy's issue 24290).
     with open(os.devnull, "rb") as nothing:  # noqa: PTH123
         os.dup2(nothing.fileno(), 0)

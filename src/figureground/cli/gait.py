@@ -105,7 +105,8 @@ def identify(
     from figureground.batch.runner import Runner
     from figureground.workflows.gait import recognition as job
 
-    known, answers = job.open_gallery(gallery, method), Answers(as_json)
+    known = job.open_gallery(gallery, method)
+    answers = Answers(as_json)
     limit = known.threshold if threshold is None else threshold
     runner = Runner(jobs, threads, cluster)
     for source, identifications in answers.of(

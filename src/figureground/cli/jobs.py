@@ -81,11 +81,11 @@ class Answers:
             showing_progress("reading", "frames") as progress,
             closing(batch(progress)) as attempts,
         ):
-            for source, tried in attempts:
-                if tried.result is not None:
-                    yield source, tried.result
+            for source, attempt in attempts:
+                if attempt.result is not None:
+                    yield source, attempt.result
                     continue
                 self.failed = True
-                complain(str(tried.error))
+                complain(str(attempt.error))
                 if self._as_json:
-                    print(json.dumps({"input": str(source), "error": tried.error}), flush=True)
+                    print(json.dumps({"input": str(source), "error": attempt.error}), flush=True)

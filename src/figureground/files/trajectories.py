@@ -18,13 +18,15 @@ from figureground._core.types import Floats, PathLike, Pixels
 from figureground.actions import Trajectories
 from figureground.actions.trajectories import DESCRIPTORS
 
-_KIND, _VERSION = "set of trajectories", 1
+_KIND = "set of trajectories"
+_VERSION = 1
 
 
 def write_text(file: BinaryIO, table: Floats, length: int) -> None:
     """Rows of the authors' columns, each value followed by a tab."""
     decimals = np.full(table.shape[1], 7)
-    decimals[: 10 + 2 * length], decimals[0] = 6, 0
+    decimals[: 10 + 2 * length] = 6
+    decimals[0] = 0
     file.write(_print(table, decimals).tobytes())
 
 
@@ -79,7 +81,8 @@ def load_trajectories(path: PathLike) -> Trajectories:
 
 @kernel
 def _print(table: Floats, decimals: np.ndarray) -> Pixels:
-    text, end = np.empty(22 * table.size + len(table), np.uint8), 0
+    text = np.empty(22 * table.size + len(table), np.uint8)
+    end = 0
     for row in table:
         for column, value in enumerate(row):
             places = decimals[column]

@@ -9,11 +9,19 @@ from typing import NamedTuple
 from figureground._core.types import Pixels
 
 _LONGEST_DROPOUT = 10  # seconds; FFmpeg takes a longer one in a stream for a discontinuity too
-_LONGEST_PAUSE = 3600
+_LONGEST_PAUSE = 3600  # seconds, in a file with an index
 
 
 class Frame(NamedTuple):
-    """A picture, the seconds from the clip's first frame to it, and the seconds that it stays."""
+    """A picture of a clip, with its timing.
+
+    Attributes
+    ----------
+    pixels
+        uint8 (H, W, 3), or (H, W, 4) if read with alpha.
+    time, duration
+        The seconds from the clip's first frame to this one, and the seconds that it stays.
+    """
 
     pixels: Pixels
     time: Fraction
@@ -65,13 +73,6 @@ class Clip(ABC):
         size = f"{self.width}x{self.height}"
         return f"<Clip {str(self.path)!r}: {size}, {float(self.rate):g} frames a second{length}>"
 
-    def is_break(self, jump: Fraction | float) -> bool:
-        """Whether a jump of the file's clock, in seconds, is where two recordings were joined.
-
-        In a file with an index, a long pause is meant: a slide show, or a screen that holds still.
-        """
-        return jump < -1 or jump > (_LONGEST_PAUSE if self.seeks else _LONGEST_DROPOUT)
-
     def __iter__(self) -> Iterator[Pixels]:
         return (frame.pixels for frame in self.timed())
 
@@ -90,3 +91,11 @@ class Clip(ABC):
 def reached(time: Fraction, mark: float | None) -> bool:
     """Whether `time` is at or past `mark`, allowing for a mark typed to the millisecond."""
     return mark is not None and time >= mark - 0.0005
+
+
+def is_break(clip: Clip, jump: Fraction | float) -> bool:
+    """Whether a jump of the file's clock, in seconds, is where two recordings were joined.
+
+    In a file with an index, a long pause is meant: a slide show, or a screen that holds still.
+    """
+    return jump < -1 or jump > (_LONGEST_PAUSE if clip.seeks else _LONGEST_DROPOUT)

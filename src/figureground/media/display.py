@@ -19,7 +19,8 @@ from figureground.vision.resample import letterbox
 Crop = tuple[int, int, int, int]  # top, bottom, left, right
 
 _UNTAGGED = 2
-_BT709, _BT601 = 1, 6
+_BT709 = 1  # FFmpeg's numbers, from H.273
+_BT601 = 6
 # For PQ and HLG, the level at which FFmpeg's tone mapping leaves a white shirt. Faces are dark
 # there, so a curve lifts it to about where ITU-R BT.2408 has it, and keeps the rest for highlights.
 _HDR_TRANSFERS = {16: 155, 18: 173}
@@ -53,7 +54,8 @@ class Display:
     def show(self, frame: av.VideoFrame, alpha: bool) -> Pixels:
         """The frame as a contiguous RGB or RGBA array."""
         is_as_first = (frame.width, frame.height) == self._coded
-        size, crop = self._size, self._crop if is_as_first else (0, 0, 0, 0)
+        size = self._size
+        crop = self._crop if is_as_first else (0, 0, 0, 0)
         if not is_as_first:
             # Footage that changes its shape part-way gets black bars, as in a player.
             width = frame.width * self._pixel_aspect
@@ -102,7 +104,8 @@ def _converter(
         tone = ":out_transfer=bt709:intent=perceptual" * (layout.transfer in _HDR_TRANSFERS)
         recolouring = [("format", "rgba64"), ("scale", "out_primaries=bt709" + tone)]
     inside = f"w=iw-{left + right}:h=ih-{top + bottom}:x={left}:y={top}:exact=1"
-    graph, lock = av.filter.Graph(), threading.Lock()
+    graph = av.filter.Graph()
+    lock = threading.Lock()
     graph.threads = 1
     source = (
         f"video_size={layout.width}x{layout.height}:pix_fmt={layout.format}:time_base=1/1"
@@ -141,7 +144,8 @@ def to_bt709(pixels: Pixels, primaries: int, transfer: int) -> Pixels:
         return pixels
     alpha = pixels.shape[2] == 4
     frame = av.VideoFrame.from_ndarray(pixels, "rgba" if alpha else "rgb24")
-    frame.color_primaries, frame.color_trc = primaries, transfer
+    frame.color_primaries = primaries
+    frame.color_trc = transfer
     return _converter(_Layout.of(frame), (0, 0, 0, 0), pixels.shape[1::-1], alpha)(frame)
 
 

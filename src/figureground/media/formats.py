@@ -6,7 +6,8 @@ from typing import Literal
 
 Content = Literal["rgba", "rgb", "gray"]
 
-_LEAST_CAP, _MOST_CAP = 4_000_000, 240_000_000  # bits a second; the second is level 5.2's
+_LEAST_CAP = 4_000_000  # bits a second
+_MOST_CAP = 240_000_000  # the limit of H.264's level 5.2
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,13 @@ class ImageClip(Clip):
     """Images at a fixed rate, all at the size of the first."""
 
     def __init__(self, path: Path, files: list[Path], rate: Fraction) -> None:
-        self.path, self.rate, self.time_base = path, rate, 1 / rate
-        self.duration, self.is_still = float(len(files) / rate), not path.is_dir()
-        self._files, self._first = files, read_image(files[0])
+        self.path = path
+        self.rate = rate
+        self.time_base = 1 / rate
+        self.duration = float(len(files) / rate)
+        self.is_still = not path.is_dir()
+        self._files = files
+        self._first = read_image(files[0])
         self.has_alpha = has_transparency(files[0])
         self.height, self.width = self._first.shape[:2]
 

@@ -36,7 +36,8 @@ JPEG_SUFFIXES = (".jpg", ".jpeg")
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "PPM", "TGA")
 _LOSSLESS = {".bmp": "BMP", ".tif": "TIFF", ".tiff": "TIFF", ".webp": "WEBP"}
 _FAULTS = OSError, ValueError, SyntaxError, EOFError, RuntimeError, Image.DecompressionBombError
-_SUBFILE_TYPE, _DNG_VERSION = 254, 50706  # TIFF tags
+_SUBFILE_TYPE = 254  # a TIFF tag
+_DNG_VERSION = 50706  # another
 _THUMBNAIL = 4  # times fewer pixels than the main picture, at least
 
 
@@ -52,9 +53,24 @@ _HEIF_BRANDS = b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"
 _HEIF = _open_heif, lambda prefix: prefix[4:8] == b"ftyp" and prefix[8:12] in _HEIF_BRANDS
 
 
-def is_image(path: Path) -> bool:
-    """Whether the name is that of a still image."""
-    return path.suffix.lower() in IMAGE_SUFFIXES
+def is_image(path: PathLike) -> bool:
+    """Whether a name is that of a still image.
+
+    Parameters
+    ----------
+    path
+        Only its extension counts.
+
+    Returns
+    -------
+    bool
+
+    Examples
+    --------
+    >>> is_image("IMG_0001.HEIC"), is_image("walk.mp4")
+    (True, False)
+    """
+    return Path(path).suffix.lower() in IMAGE_SUFFIXES
 
 
 def read_image(path: PathLike, *, alpha: bool = False) -> Pixels:
@@ -71,6 +87,11 @@ def read_image(path: PathLike, *, alpha: bool = False) -> Pixels:
     Returns
     -------
     uint8 array, (H, W, 3) or (H, W, 4), turned upright and converted to sRGB.
+
+    Examples
+    --------
+    >>> read_image("plate.jpg").shape
+    (540, 960, 3)
     """
     path = Path(path)
     with _opened(path) as image:
@@ -85,7 +106,8 @@ def read_image(path: PathLike, *, alpha: bool = False) -> Pixels:
 
 def encode_png(pixels: Pixels) -> bytes:
     """A gray, RGB or RGBA image as the bytes of a PNG file tagged sRGB."""
-    file, tags = io.BytesIO(), PngImagePlugin.PngInfo()
+    file = io.BytesIO()
+    tags = PngImagePlugin.PngInfo()
     tags.add(b"sRGB", b"\0")
     Image.fromarray(pixels).save(file, "PNG", compress_level=1, pnginfo=tags)
     return file.getvalue()
@@ -137,7 +159,22 @@ def write_image(path: PathLike, pixels: ArrayLike) -> None:
 
 
 def parse_colour(text: str) -> tuple[int, int, int] | None:
-    """The RGB of a CSS colour such as `#00b140` or `white`, or None if `text` is not one."""
+    """Read a colour as CSS writes it.
+
+    Parameters
+    ----------
+    text
+        Such as "#00b140" or "white".
+
+    Returns
+    -------
+    Red, green and blue from 0 to 255, or None if `text` is not a colour.
+
+    Examples
+    --------
+    >>> parse_colour("#00b140")
+    (0, 177, 64)
+    """
     try:
         red, green, blue, *_ = ImageColor.getrgb(text.strip())
     except ValueError:
@@ -175,7 +212,8 @@ def _opened(path: Path) -> Iterator[Image.Image]:
         raise InputError(f"{path}: is a folder; name a picture.")
     Image.init()
     with path.open("rb") as file:
-        prefix, failure = file.read(16), None
+        prefix = file.read(16)
+        failure = None
         for reader, accepts in [
             _HEIF,
             *(Image.OPEN[name] for name in _FORMATS if name in Image.OPEN),
@@ -224,14 +262,16 @@ def _choose_page(image: Image.Image, path: Path) -> None:
 
 
 def _to_srgb(image: Image.Image, mode: str) -> Pixels:
-    profile, tags = image.info.get("icc_profile"), image.info.get("nclx_profile")
+    profile = image.info.get("icc_profile")
+    tags = image.info.get("nclx_profile")
     if image.mode.startswith("I"):
         image = Image.fromarray(np.clip(np.asarray(image) // 257, 0, 255).astype(np.uint8))
     if profile and image.mode in ("RGB", "RGBA", "CMYK", "P"):
         # Viewers, too, show the pixels as they are when the profile is broken.
         with suppress(ImageCms.PyCMSError, OSError):
             image = image.convert(mode) if image.mode == "P" else image
-            source, srgb = io.BytesIO(profile), ImageCms.createProfile("sRGB")
+            source = io.BytesIO(profile)
+            srgb = ImageCms.createProfile("sRGB")
             into = image.mode.replace("CMYK", "RGB")
             image = ImageCms.profileToProfile(image, source, srgb, outputMode=into) or image
     pixels = np.array(image if image.mode == mode else image.convert(mode))

@@ -12,12 +12,12 @@ import av
 import av.filter
 from av.container import OutputContainer
 
-from figureground.media.clip import Clip
+from figureground.media.clip import Clip, is_break
 from figureground.media.display import drain
 from figureground.media.video_clip import open_container
 
 _LAYOUTS = dict(enumerate(["mono", "stereo", "3.0", "quad", "5.0", "5.1", "6.1", "7.1"], 1))
-_BITS_A_CHANNEL = 96_000
+_BITS_A_CHANNEL = 96_000  # a second, where sound is encoded anew
 _DECODER_WARM_UP = Fraction(1, 4)
 
 _log = logging.getLogger(__name__)
@@ -46,7 +46,9 @@ class SoundTrack:
         codec: str,
         copied: tuple[str, ...],
     ) -> None:
-        self._source, self._output, self._clip = source, output, clip
+        self._source = source
+        self._output = output
+        self._clip = clip
         self._zero = start = clip.origin + first
         begins = (source.start_time or 0) * (source.time_base or 0)
         # Packets can be cut only between them, so sound from before time zero needs transcoding.
@@ -77,7 +79,8 @@ class SoundTrack:
             self._output.mux(self._target.encode(None))
 
     def _add_encoder(self, codec: str) -> av.AudioStream:
-        source, encoder = self._source.cctx, av.Codec(codec, "w")
+        source = self._source.cctx
+        encoder = av.Codec(codec, "w")
         rate = source.rate if source.rate in (encoder.audio_rates or [source.rate]) else 48000
         many = source.layout.name if codec.startswith("pcm") else "7.1"
         target = self._output.add_stream(codec, rate, layout=_LAYOUTS.get(source.channels, many))
@@ -89,13 +92,14 @@ class SoundTrack:
 
     def _packets(self) -> Iterator["av.Packet[av.AudioStream]"]:
         """The track's packets, on a clock that carries on where a joined file's jumps."""
-        offset, due = 0, None
+        offset = 0
+        due = None
         # The picture's reader is the one that reports a file that ends early.
         with suppress(av.FFmpegError):
             for packet in self._source.container.demux(self._source):  # type: ignore[attr-defined]
                 if packet.dts is not None:
                     jump = 0 if due is None else (packet.dts + offset - due) * packet.time_base
-                    if due is not None and self._clip.is_break(jump):
+                    if due is not None and is_break(self._clip, jump):
                         offset = due - packet.dts
                     packet.pts = packet.dts = packet.dts + offset
                     due = packet.dts + (packet.duration or 0)
@@ -133,7 +137,8 @@ class SoundTrack:
 
     def _aligned_frames(self) -> Iterator[Any]:
         """Sound that starts at time zero exactly, with silence where the source has gaps."""
-        target, graph = self._target.cctx, av.filter.Graph()
+        target = self._target.cctx
+        graph = av.filter.Graph()
         assert target.format is not None
         tick = Fraction(1, target.rate)
         source = graph.add_abuffer(
@@ -167,7 +172,9 @@ def _silence(like: av.AudioFrame, pts: int) -> av.AudioFrame:
     frame = av.AudioFrame(like.format.name, like.layout.name, 1)
     for plane in frame.planes:
         plane.update(bytes(plane.buffer_size))
-    frame.rate, frame.pts, frame.time_base = like.rate, pts, like.time_base
+    frame.rate = like.rate
+    frame.pts = pts
+    frame.time_base = like.time_base
     return frame
 
 

@@ -13,7 +13,7 @@ import av
 from av.container import InputContainer
 
 from figureground._core.errors import InputError, TruncatedError
-from figureground.media.clip import Clip, Frame, reached
+from figureground.media.clip import Clip, Frame, is_break, reached
 from figureground.media.display import Display, container_crop, deinterlace
 from figureground.media.images import on_black
 from figureground.media.limits import MAX_VIDEO_PIXELS, check_size
@@ -24,7 +24,7 @@ _PLAYLISTS = ("concat", "dash", "hls", "imf")
 _STILLS = ("_pipe", "image2", "ico", "bin")
 _ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own ignore the alpha plane
 _MOST_DELAY = 256  # frames that a decoder may hold, with all its threads
-_PACKETS_PROBED = 60
+_PACKETS_PROBED = 60  # for times that were copied from AVI
 _SLACK = Fraction(1, 10)
 
 _log = logging.getLogger(__name__)
@@ -53,7 +53,8 @@ class VideoClip(Clip):
     """The main picture of a video file."""
 
     def __init__(self, path: Path, threads: int) -> None:
-        self.path, self._threads = path, threads
+        self.path = path
+        self._threads = threads
         self._told_of_gap = False
         with open_container(path) as container:
             stream = _main_picture(container, path)
@@ -64,7 +65,8 @@ class VideoClip(Clip):
             first = next(self._frames(_Decoding(container, stream, 1)), None)
             if first is None:
                 raise InputError(f"{path}: is damaged; no frame of it can be read. Copy it again.")
-            self._first, self._pixel_aspect = first, _fraction(stream.sample_aspect_ratio)
+            self._first = first
+            self._pixel_aspect = _fraction(stream.sample_aspect_ratio)
             display = Display(first, self._pixel_aspect, self._crop)
             self.width, self.height = display.width, display.height
             check_size(path, self.width, self.height, MAX_VIDEO_PIXELS)
@@ -121,11 +123,13 @@ class VideoClip(Clip):
         self, frames: Iterator[av.VideoFrame]
     ) -> Iterator[tuple[av.VideoFrame, Fraction, Fraction]]:
         """Add each frame's time and duration, carrying on where the clock is missing or resets."""
-        origin, previous, due = self.origin, None, Fraction(0)
+        origin = self.origin
+        previous = None
+        due = Fraction(0)
         for frame in frames:
             check_size(self.path, frame.width, frame.height, MAX_VIDEO_PIXELS)
             time = due if frame.pts is None else frame.pts * self.time_base - origin
-            if previous is not None and self.is_break(time - due):
+            if previous is not None and is_break(self, time - due):
                 if time > due and not self._told_of_gap:
                     self._told_of_gap = True
                     _log.warning(
@@ -136,7 +140,8 @@ class VideoClip(Clip):
             elif previous is not None and time <= previous:
                 time = previous + max(self.time_base, Fraction(1, 1000))
             duration = (frame.duration or 0) * self.time_base or 1 / self.rate
-            previous, due = time, time + duration
+            previous = time
+            due = time + duration
             yield frame, time, duration
 
 
@@ -146,15 +151,19 @@ class _Decoding:
     def __init__(
         self, container: InputContainer, stream: av.VideoStream, threads: int, alpha: bool = False
     ) -> None:
-        self._container, self._stream, self._decoder = container, stream, stream.cctx
+        self._container = container
+        self._stream = stream
+        self._decoder = stream.cctx
         if alpha and self._decoder.name in _ALPHA_DECODERS:
             decoder = av.CodecContext.create(_ALPHA_DECODERS[self._decoder.name], "r")
             assert isinstance(decoder, av.VideoCodecContext)
             self._decoder = decoder
-        self._decoder.thread_count, self._decoder.thread_type = threads, "AUTO"
+        self._decoder.thread_count = threads
+        self._decoder.thread_type = "AUTO"
         self.faults = 0
         self.stamps: deque[int] = deque(maxlen=_MOST_DELAY)  # of the last packets, as they came
-        self._packets, self._last_is_partial = 0, False
+        self._packets = 0
+        self._last_is_partial = False
         self._reach: dict[int, Fraction] = {}
 
     def frames(self) -> Iterator[av.VideoFrame]:
@@ -172,7 +181,8 @@ class _Decoding:
 
     def ended_early(self) -> bool:
         """Whether the data stopped before the header said that it would."""
-        stream, kind = self._stream, self._container.format.name
+        stream = self._stream
+        kind = self._container.format.name
         if self._last_is_partial:
             return True
         if 0 < stream.frames <= self._packets or not kind.startswith((*_INDEXED, "avi", "flv")):
@@ -190,7 +200,8 @@ class _Decoding:
     def _read(self) -> Iterator["av.Packet[Any] | None"]:
         try:
             for packet in self._container.demux():
-                index, stamp = packet.stream_index, packet.dts if packet.pts is None else packet.pts
+                index = packet.stream_index
+                stamp = packet.dts if packet.pts is None else packet.pts
                 if stamp is not None:
                     end = (stamp + (packet.duration or 0)) * packet.time_base
                     self._reach[index] = max(end, self._reach.get(index, end))

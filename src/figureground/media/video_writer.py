@@ -18,7 +18,8 @@ from figureground.media.formats import VIDEO_FORMATS, Content, VideoFormat
 from figureground.media.sound import Sound, SoundTrack, open_sound
 from figureground.media.yuv import to_yuv
 
-_BT709, _RGB = 1, 0
+_BT709 = 1  # FFmpeg's numbers, from H.273
+_RGB = 0
 _CENTRED = 2  # `to_yuv` averages the colour of each 2x2 pixels
 _REPEATABLE = {"fflags": "+bitexact"}  # no random identifiers, so a second run gives the same file
 _ARRAY_FORMATS = {"rgba": "rgba", "rgb": "rgb24", "gray": "gray"}
@@ -31,7 +32,8 @@ def write_video(
 
     The first frame becomes time zero.
     """
-    spec, frames = VIDEO_FORMATS[path.suffix.lower()], iter(frames)
+    spec = VIDEO_FORMATS[path.suffix.lower()]
+    frames = iter(frames)
     with staged(path) as draft, ExitStack() as stack:
         first = next(frames)
         try:
@@ -76,12 +78,15 @@ class _Picture:
         self._format = encoder.pix_fmt = "yuv444p" if odd else spec.pixel_formats[content]
         self._is_yuv = self._format.startswith("yuv")
         encoder.time_base = stream.time_base = self._tick = source.time_base
-        encoder.thread_count, encoder.thread_type = max(1, threads // spec.cores_a_thread), "AUTO"
+        encoder.thread_count = max(1, threads // spec.cores_a_thread)
+        encoder.thread_type = "AUTO"
         encoder.color_primaries = encoder.color_trc = _BT709
         encoder.colorspace = _RGB if self._format.startswith("bgr") else _BT709
         encoder.chroma_sample_location = _CENTRED
         self._range = encoder.color_range = ColorRange.MPEG if self._is_yuv else ColorRange.JPEG
-        self._output, self._stream, self._array_format = output, stream, _ARRAY_FORMATS[content]
+        self._output = output
+        self._stream = stream
+        self._array_format = _ARRAY_FORMATS[content]
         self._reformatter = VideoReformatter()
         self._durations: dict[int | None, int] = {}
 
@@ -91,9 +96,11 @@ class _Picture:
         else:
             frame = av.VideoFrame.from_numpy_buffer(pixels, self._array_format)
             frame = self._reformatter.reformat(frame, format=self._format, threads=1)
-        frame.colorspace, frame.color_range = self._stream.cctx.colorspace, self._range
+        frame.colorspace = self._stream.cctx.colorspace
+        frame.color_range = self._range
         frame.color_primaries = frame.color_trc = _BT709  # ProRes tags each frame
-        frame.pts, frame.time_base = round(time / self._tick), self._tick
+        frame.pts = round(time / self._tick)
+        frame.time_base = self._tick
         self._durations[frame.pts] = round(duration / self._tick)
         self._encode(frame)
 

@@ -17,7 +17,8 @@ def to_yuv(pixels: Pixels, pixel_format: str) -> av.VideoFrame:
     """A frame in a planar format of 8 or 10 bits, 4:2:0 or 4:4:4, with alpha for RGBA."""
     height, width = pixels.shape[:2]
     frame = av.VideoFrame(width, height, pixel_format)
-    bits, pixels = frame.format.components[0].bits, np.require(pixels, requirements=["C", "W"])
+    bits = frame.format.components[0].bits
+    pixels = np.require(pixels, requirements=["C", "W"])
     colour = (
         pixels
         if frame.planes[1].width == width and frame.planes[1].height == height
@@ -50,10 +51,12 @@ def _whole(level: np.float32) -> np.int32:
 @kernel
 def _weigh(rows: Pixels, width: int, terms: Floats, plane: np.ndarray) -> None:
     """`terms` are the weights of red, green, blue and alpha, and an offset."""
-    real, channels = np.float32, rows.shape[1] // width
+    real = np.float32
+    channels = rows.shape[1] // width
     red, green, blue, alpha, offset = terms[0], terms[1], terms[2], terms[3], terms[4]
     for y in range(len(rows)):
-        row, out = rows[y], plane[y]
+        row = rows[y]
+        out = plane[y]
         # A loop vectorises only if its stride is a constant.
         if channels == 1:
             for x in range(width):

@@ -37,11 +37,13 @@ class Studio:
     _footage: ClipPreview
 
     def __init__(self, folder: Path, threads: int) -> None:
-        self._files, self._threads = Uploads(folder), threads
+        self._files = Uploads(folder)
+        self._threads = threads
         self._export: Export | None = None
         self._opened: dict[Role, Facts] = {}  # the latest last, for a page that loads
         self.token = secrets.token_urlsafe(24)
-        self.app, app = FastAPI(openapi_url=None), FastAPI(openapi_url=None)
+        self.app = FastAPI(openapi_url=None)
+        app = FastAPI(openapi_url=None)
         self.app.middleware("http")(partial(guard, self.token))
         self.app.mount(f"/{self.token}", app)
         for kind in FiguregroundError, OSError:
@@ -151,7 +153,8 @@ class Studio:
         background: str | None = None,
     ) -> Facts:
         self._check_idle()
-        source, output = self._files.get("clip", clip).path, self._files.folder / f"export.{format}"
+        source = self._files.get("clip", clip).path
+        output = self._files.folder / f"export.{format}"
         choices = self._plate(plate), only_people, self._behind(background)
         self._export = Export(source, output, *choices, self._threads, self._files.explain)
         return self._export_state()

@@ -24,7 +24,8 @@ class ClipPreview:
     """A clip whose frames can be matted in any order."""
 
     def __init__(self, path: Path, threads: int) -> None:
-        self.clip, self._threads = open_clip(path, threads=threads), threads
+        self.clip = open_clip(path, threads=threads)
+        self._threads = threads
         self._lock = threading.Lock()
         self._prepared: tuple[tuple[Path | None, bool], Matter] | None = None
 
@@ -84,7 +85,10 @@ class Export:
         threads: int,
         explain: Callable[[Exception], str],
     ) -> None:
-        self.output, self.frames, self.share, self.message = output, 0, 0.0, ""
+        self.output = output
+        self.frames = 0
+        self.share = 0.0
+        self.message = ""
         self._unwanted = threading.Event()
 
         def run() -> None:
@@ -120,4 +124,5 @@ class Export:
     def _advance(self, frames: int, share: float | None) -> None:
         if self._unwanted.is_set():
             raise _Cancelled
-        self.frames, self.share = frames, share or 0
+        self.frames = frames
+        self.share = share or 0

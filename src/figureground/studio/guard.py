@@ -29,7 +29,8 @@ async def guard(
     given, _, path = request.scope["path"].removeprefix("/").partition("/")
     if not secrets.compare_digest(given.encode(), token.encode()):
         return JSONResponse({"detail": "Open the address that the studio printed."}, 403)
-    host, port = request.headers.get("host"), request.scope["server"][1]
+    host = request.headers.get("host")
+    port = request.scope["server"][1]
     site = request.headers.get("sec-fetch-site", "none")
     # A link from elsewhere may open the page itself, which holds nothing of the user's.
     opens_page = request.method == "GET" and not path

@@ -16,7 +16,8 @@ class Photo:
     def __init__(self, path: PathLike) -> None:
         self._rgba = read_image(path, alpha=True)
         self.pixels = on_black(self._rgba)
-        self._lock, self._box = threading.Lock(), list[float]()
+        self._lock = threading.Lock()
+        self._box = list[float]()
         self._grab: GrabCut | None = None
 
     def mask(self, drawing: bytes) -> Mask:
@@ -35,7 +36,8 @@ class Photo:
     def _follow(self, drawing: bytes) -> GrabCut:
         box, strokes = parse_drawing(drawing, self.pixels.shape[1], len(self.pixels))
         if self._grab is None or (box or []) != self._box:
-            self._grab, self._box = start_cut(self.pixels, box), box or []
+            self._grab = start_cut(self.pixels, box)
+            self._box = box or []
         while (done := self._grab.strokes) != strokes[: len(done)]:
             self._grab.undo()
         for stroke in strokes[len(done) :]:

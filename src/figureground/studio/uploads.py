@@ -15,7 +15,8 @@ from figureground.media import is_image
 
 Role = Literal["photo", "clip", "plate", "background"]
 
-_MOST_IMAGE_BYTES, _MOST_VIDEO_BYTES = 300_000_000, 8_000_000_000
+_MOST_IMAGE_BYTES = 300_000_000
+_MOST_VIDEO_BYTES = 8_000_000_000
 
 
 class Opened(NamedTuple):
@@ -53,7 +54,8 @@ class Uploads:
 
     async def receive(self, request: Request, name: str) -> Opened:
         """Store the body of a request."""
-        key, suffix = secrets.token_hex(8), re.search(r"\.[A-Za-z0-9]{1,5}$", name)
+        key = secrets.token_hex(8)
+        suffix = re.search(r"\.[A-Za-z0-9]{1,5}$", name)
         opened = Opened(self.folder / key / f"upload{suffix[0] if suffix else ''}", name, key)
         limit = _MOST_IMAGE_BYTES if is_image(opened.path) else _MOST_VIDEO_BYTES
         opened.path.parent.mkdir()

@@ -38,7 +38,8 @@ def export_graph(
         del part.metadata_props[:]
     if compact:
         for tensor in (one for one in graph.initializer if len(one.dims) == 4):
-            name, narrow = tensor.name, onnx.numpy_helper.to_array(tensor).astype(np.float16)
+            name = tensor.name
+            narrow = onnx.numpy_helper.to_array(tensor).astype(np.float16)
             tensor.CopyFrom(onnx.numpy_helper.from_array(narrow, name + ".half"))
             widen = onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT)
             graph.node.insert(0, widen)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 _WARM_UP_STEPS = 100
-_DECAY_SHARE = 0.6
+_DECAY_SHARE = 0.6  # of the steps, over which the rate falls to zero
 _PRETRAINED_SHARE = 0.02  # of the rate
 
 
@@ -17,7 +17,8 @@ class Optimiser:
     """
 
     def __init__(self, network: nn.Module, rate: float) -> None:
-        self._network, self._rate = network, rate
+        self._network = network
+        self._rate = rate
         # Inner convolutions are those that batch normalisation follows, so they have no bias.
         self._filters = [
             layer.weight

@@ -66,7 +66,8 @@ def train(
     if output.suffix.lower() != ".npz":
         raise UsageError(f"{output}: a model is an .npz file; end the name in .npz.")
     Target(output, None).check(filter(None, [start_from]), overwrite)
-    place, threads = torch_device(device), thread_budget(threads)
+    place = torch_device(device)
+    threads = thread_budget(threads)
     torch.set_num_threads(threads)
     trained, held = split_library(foregrounds, backgrounds, hold_out, photos)
     with opencv_threads(threads):

@@ -10,7 +10,7 @@ from figureground._core.types import Floats, Pixels
 from figureground.background.skin.colour_bins import colour_bins, histogram
 from figureground.background.skin.model import KIND, VERSION
 
-_DRAWS = 400_000
+_DRAWS = 400_000  # colours, each under a random light
 
 
 def fit_skin(

@@ -41,8 +41,9 @@ from figureground.workflows.matting.preparation import matter_for
 
 _FRAMES = 120  # in all; each takes up to 4 MB
 _HELD_OUT_EVERY = 5
-_CHECKS = 160
-_RATE, _FRESH_RATE = 1e-4, 2e-3
+_CHECKS = 160  # composites on which the student must beat the teacher
+_RATE = 1e-4  # learning rates, chosen by hand
+_FRESH_RATE = 2e-3
 
 
 @dataclass(frozen=True)
@@ -75,24 +76,48 @@ def adapt(
 ) -> Adaptation:
     """Adapt a matting model to clips of people, and write it if it has become better.
 
-    `model`, by default the shipped one, is the teacher, and the student's start unless `afresh`.
-    A picture of held-out frames goes beside the model: frame, matte before, matte after.
+    Parameters
+    ----------
+    sources
+        Clips of one scene, or folders of them. They need no labels.
+    output
+        An .npz. A picture of held-out frames goes beside it: frame, matte before, matte after.
+    model, afresh
+        The teacher, by default the shipped model. The student starts from it, unless `afresh`.
+    steps, seed
+        The length of training, and the seed of its examples.
+    device
+        PyTorch's: cpu or cuda.
+    plate, start, end, fps, threads, overwrite
+        As for `matte`.
+    progress
+        Called with the steps done and the share done.
+
+    Returns
+    -------
+    Adaptation
 
     Raises
     ------
     InputError
         If the footage shows nobody, or the student is no better. Only the picture is written then.
+
+    References
+    ----------
+    S. Sengupta et al., "Background Matting: The World is Your Green Screen", CVPR 2020.
     """
     paths = all_clips(as_paths(sources))
-    threads, place = thread_budget(threads), torch_device(device)
+    threads = thread_budget(threads)
+    place = torch_device(device)
     target = Target.file(paths[0], output, [".npz"])
     picture = Target(target.path.with_name(target.path.name + ".png"), None)
     plates = [Path(plate) if plate else find_plate(path) for path in paths]
     for result in target, picture:
         result.check(filter(None, [*paths, *plates, Path(model) if model else None]), overwrite)
     if steps < 1:
-        raise UsageError(f"steps must be 1 or more, not {steps}.")
-    teacher, people = load_model(model, "cpu", threads), PersonModel(threads=threads)
+        raise UsageError(f"`steps` must be 1 or more, not {steps}.")
+    teacher = load_model(model, "cpu", threads)
+    people = PersonModel(threads=threads)
     teacher.leans_on_people = True  # so that the examples hold the cues that the student will get
     examples = []
     with opencv_threads(1):
@@ -138,7 +163,8 @@ def adapt(
 @torch.no_grad()
 def _compare(networks: list[CoarseNetwork], held: list[Example], picture: Path) -> list[float]:
     """Each network's error on people pasted into held-out frames, whose alpha is thus known."""
-    rng, size = np.random.default_rng(0), square_side(held)
+    rng = np.random.default_rng(0)
+    size = square_side(held)
     errors = torch.zeros(len(networks))
     for _ in range(_CHECKS):
         square = torch.from_numpy(practice(held, size, rng, pasted=True))

@@ -18,9 +18,14 @@ from figureground.vision.shapes import grow, parts_touching
 _NEAR_A_PERSON = 8  # pixels
 _HABIT = 0.1  # the share of frames in which a flaw of the scene shows
 
-# The planes of a example follow the network's cues.
-IMAGE, PERSON, MOTION = slice(0, 3), 7, slice(9, 11)
-CUES, ALPHA, WEIGHT, FRONT = slice(0, 11), 11, 12, slice(13, 16)
+# The planes of an example follow the network's cues.
+IMAGE = slice(0, 3)
+PERSON = 7
+MOTION = slice(9, 11)
+CUES = slice(0, 11)
+ALPHA = 11
+WEIGHT = 12
+FRONT = slice(13, 16)
 
 
 Example = NDArray[np.float16]
@@ -28,7 +33,8 @@ Example = NDArray[np.float16]
 
 def bursts(excerpt: Excerpt, count: int) -> Iterator[list[Pixels]]:
     """About `count` runs of three successive frames, spread over the excerpt."""
-    span, due = excerpt.span, excerpt.start
+    span = excerpt.span
+    due = excerpt.start
     if span == math.inf:  # the file does not say
         span = max((float(one.time) - due for one in excerpt.clip.timed(due, gap=1)), default=0) + 1
     gap = span / count
@@ -49,7 +55,8 @@ def collect_examples(
     while someone passes it, and the sure middle of a person is solid. What a person holds is left
     as it is.
     """
-    examples, strays = [], np.zeros((1, 1))
+    examples = []
+    strays = np.zeros((1, 1))
     for run in runs:
         for frame in run:
             matter.estimate_coarse(frame)
@@ -81,7 +88,7 @@ def collect_examples(
 def practice(
     examples: list[Example], size: int, rng: np.random.Generator, *, pasted: bool
 ) -> Floats:
-    """A float32 square of a example. If `pasted`, a person from another example stands in front.
+    """A float32 square of an example. If `pasted`, a person from another example stands in front.
 
     A pasted person's alpha is exact, and puts them beside each flaw of the scene in turn.
     """

@@ -45,11 +45,9 @@ def teach(
     progress: Progress | None,
 ) -> None:
     """Train `student` in place, with a least-squares patch discriminator as in the paper."""
-    rng, size, place = (
-        np.random.default_rng(seed),
-        square_side(examples),
-        next(student.parameters()).device,
-    )
+    rng = np.random.default_rng(seed)
+    size = square_side(examples)
+    place = next(student.parameters()).device
     critic = _discriminator().to(place, memory_format=torch.channels_last)  # type: ignore[call-overload]
     learning = torch.optim.Adam(student.parameters(), rate, fused=True)
     judging = torch.optim.Adam(critic.parameters(), 2e-4, (0.5, 0.999), fused=True)
@@ -79,7 +77,8 @@ def teach(
 
 
 def _imitation(logit: Tensor, colours: Tensor, batch: Tensor) -> Tensor:
-    alpha, weight = batch[:, ALPHA, None].clamp(0, 1), batch[:, WEIGHT, None]
+    alpha = batch[:, ALPHA, None].clamp(0, 1)
+    weight = batch[:, WEIGHT, None]
     error = weight * (logit.sigmoid() - alpha)
     entropy = nn.functional.binary_cross_entropy_with_logits(logit, alpha, weight)
     colour_error = (weight * alpha * (colours[:, :3] - batch[:, FRONT]).abs()).mean()

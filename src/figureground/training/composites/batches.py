@@ -16,7 +16,9 @@ class SeededBatches(Dataset[Batch]):
     """Each batch depends on the seed and its step alone, so a run resumes exactly."""
 
     def __init__(self, library: Library, seed: int, count: int) -> None:
-        self.library, self.seed, self.count = library, seed, count
+        self.library = library
+        self.seed = seed
+        self.count = count
 
     def canvas(self, step: int, sizes: Sequence[int]) -> tuple[Canvas, int]:
         """A step's canvas, and how many of it have the pixels of `count` of the first size.

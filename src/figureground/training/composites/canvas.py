@@ -37,7 +37,10 @@ class Canvas:
     """A square of `size` pixels, each 1 / `zoom` of a pixel of the coarse network."""
 
     def __init__(self, library: Library, size: int, zoom: int, rng: np.random.Generator) -> None:
-        self.library, self.size, self.zoom, self.rng = library, size, zoom, rng
+        self.library = library
+        self.size = size
+        self.zoom = zoom
+        self.rng = rng
         self.shape = (size, size)
 
     def sometimes(self, probability: float) -> bool:
@@ -108,7 +111,8 @@ def rgb(plane: Floats) -> Floats:
 def recolour(image: Floats, gain: ArrayLike, offset: ArrayLike = 0) -> Floats:
     """image * gain + offset, each a number or one number a channel."""
     matrix = np.zeros((3, 4), np.float32)
-    matrix[range(3), range(3)], matrix[:, 3] = gain, offset
+    matrix[range(3), range(3)] = gain
+    matrix[:, 3] = offset
     return cv2.transform(image, matrix)
 
 

@@ -8,7 +8,7 @@ from figureground.training.composites.canvas import Canvas, Layer, blur, recolou
 
 _OVERSAMPLING = 2
 _SUBPIXEL_BITS = 3
-_JOINTS = 12
+_JOINTS = 12  # of a strand
 
 
 def add_hair(canvas: Canvas, subject: Layer) -> Layer:
@@ -26,7 +26,8 @@ def add_hair(canvas: Canvas, subject: Layer) -> Layer:
     around = tuple(slice(max(at - 3 * canvas.zoom, 0), at + 3 * canvas.zoom) for at in (y, x))
     colour = subject.light[around].sum((0, 1)) / (subject.alpha[around].sum() + 1e-6)
     colour = colour * rng.uniform(0.6, 1.15)
-    softness, sheen = rng.uniform(0.3, 0.6 + 0.15 * canvas.zoom), canvas.log_uniform(0.05, 0.4)
+    softness = rng.uniform(0.3, 0.6 + 0.15 * canvas.zoom)
+    sheen = canvas.log_uniform(0.05, 0.4)
     for group, opacity in enumerate([255, 180, 110]):
         mask = np.zeros((_OVERSAMPLING * canvas.size,) * 2, np.uint8)
         thickness = 2 if canvas.zoom > 2 and canvas.sometimes(0.3) else 1

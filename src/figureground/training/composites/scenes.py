@@ -38,14 +38,17 @@ def _foot_row(alpha: Floats) -> int | None:
 
 def shade(canvas: Canvas, scene: Floats, alpha: Floats) -> Floats:
     """Shadows on the wall and the floor, tinted by whatever light still reaches them."""
-    rng, zoom, feet = canvas.rng, canvas.zoom, _foot_row(alpha)
+    rng = canvas.rng
+    zoom = canvas.zoom
+    feet = _foot_row(alpha)
     shadows = []
     for _ in range(canvas.pick([0, 0, 1, 1, 1, 2])):
         warp = np.eye(2, 3) + rng.normal(0, 0.12, (2, 3))
         centre = np.full(2, canvas.size / 2)
         warp[:, 2] = centre - warp[:, :2] @ centre + rng.normal((0, 5), (20, 10)) * zoom**0.7
         if feet is not None and canvas.sometimes(0.6):
-            lean, squash = rng.normal(0, 1.2), canvas.pick([-1, 1]) * canvas.log_uniform(0.15, 1)
+            lean = rng.normal(0, 1.2)
+            squash = canvas.pick([-1, 1]) * canvas.log_uniform(0.15, 1)
             warp = np.array([[1, lean, -lean * feet], [0, squash, (1 - squash) * feet]])
         cast = cv2.warpAffine(alpha, warp, canvas.shape, borderMode=cv2.BORDER_REPLICATE)
         shadows.append((cast, canvas.log_uniform(0.8, 12), canvas.log_uniform(0.08, 0.6)))

@@ -41,7 +41,8 @@ def _person(canvas: Canvas) -> Layer:
     scale = min(tall * canvas.zoom / height, canvas.rng.uniform(1.2, 2))
     point = outline[canvas.rng.integers(len(outline))]
     if canvas.zoom == 1 and canvas.sometimes(0.4):
-        feet, middle = outline[-1], np.array([width // 2, canvas.rng.integers(height)])
+        feet = outline[-1]
+        middle = np.array([width // 2, canvas.rng.integers(height)])
         point = feet if height > 1.5 * width and canvas.sometimes(0.7) else middle
     degrees = canvas.rng.uniform(0, 360) if canvas.sometimes(0.12) else canvas.rng.normal(0, 5)
     rgba = canvas.place(pyramid, scale, point, degrees, cv2.BORDER_CONSTANT)
@@ -55,14 +56,17 @@ def make_prop(canvas: Canvas) -> Layer:
     centre = rng.uniform(0.2, 1.8, 2) * canvas.size
     reach = 2 * canvas.log_uniform(8, 60) * canvas.zoom**0.7
     for _ in range(rng.integers(1, 4)):
-        at, extent = centre + rng.normal(0, reach / 2, 2), reach * rng.uniform(0.3, 2, 2)
-        box, kind = (at.tolist(), extent.tolist(), rng.uniform(0, 180)), rng.integers(4)
+        at = centre + rng.normal(0, reach / 2, 2)
+        extent = reach * rng.uniform(0.3, 2, 2)
+        box = (at.tolist(), extent.tolist(), rng.uniform(0, 180))
+        kind = rng.integers(4)
         if kind == 0:
             cv2.ellipse(mask, box, 255, -1)
         elif kind == 1:
             cv2.fillPoly(mask, [cv2.boxPoints(box).astype(np.int32)], 255)
         else:
-            thickness, heading = 2 + int(reach * canvas.log_uniform(0.03, 0.35)), rng.uniform(0, 7)
+            thickness = 2 + int(reach * canvas.log_uniform(0.03, 0.35))
+            heading = rng.uniform(0, 7)
             for angle in heading + rng.normal(0, 0.5, 1 if kind == 2 else 5):
                 tip = at + 1.5 * extent[0] * np.array([np.cos(angle), np.sin(angle)])
                 cv2.line(mask, at.astype(int).tolist(), tip.astype(int).tolist(), 255, thickness)
@@ -75,7 +79,8 @@ def make_prop(canvas: Canvas) -> Layer:
 
 def dress(canvas: Canvas, layer: Layer, scene: Floats) -> Layer:
     """Change the subject's light and clothes, at times to the colour of what it hides."""
-    rng, alpha = canvas.rng, layer.alpha
+    rng = canvas.rng
+    alpha = layer.alpha
     weight = float(alpha.sum())
     if weight < 1:
         return layer

@@ -12,12 +12,14 @@ from figureground.training.labelling.labels import UNSURE, Label
 from figureground.training.labelling.published import Classifier, Detection, Detector, Segmenter
 
 # DETR's probability: below the first a box is passed over, and below the second it is unsure.
-_POSSIBLE, _CERTAIN = 0.35, 0.9
+_POSSIBLE = 0.35
+_CERTAIN = 0.9
 _GOOD_OUTLINE = 0.78  # the mean of SAM's predicted IoU and of how well the mask fills its box
-_WEAK_LOGIT = 1.5
-_MOST_PEOPLE = 8
+_WEAK_LOGIT = 1.5  # SAM's, below which it is undecided
+_MOST_PEOPLE = 8  # outlined in a photo; the rest are marked unsure
 _SMALLEST_PERSON = 28  # pixels; SAM's outlines of smaller ones are blobs
-_MOST_POSES, _SMALLEST_POSE = 3, 100  # MediaPipe is slow, and fails on fewer pixels
+_MOST_POSES = 3  # MediaPipe is slow
+_SMALLEST_POSE = 100  # pixels; MediaPipe fails on fewer
 _REACH = 0.12  # how near a held thing is to a hand, in square roots of the person's area
 
 _WORN = {"tie", "backpack", "handbag"}
@@ -33,7 +35,7 @@ _INSTRUMENTS = {
     *("flute", "harmonica", "oboe", "sax", "trombone", "violin", "microphone", "binoculars"),
     *("reflex camera", "dumbbell"),
 }
-_INSTRUMENT_SEEN = 0.3
+_INSTRUMENT_SEEN = 0.3  # the classifier's probability, chosen by hand
 
 
 class Labeller:

@@ -12,8 +12,9 @@ from figureground._core.types import Floats, Mask, Pixels
 from figureground.media import read_image
 
 UNSURE = 255
-LONGEST_SIDE = 640
-_KIND, _VERSION = "photo label", 1
+LONGEST_SIDE = 640  # pixels
+_KIND = "photo label"
+_VERSION = 1
 
 
 class Label(NamedTuple):

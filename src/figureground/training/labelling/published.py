@@ -18,7 +18,8 @@ DETECTOR = "facebook/detr-resnet-50"
 SEGMENTER = "facebook/sam2.1-hiera-small"
 CLASSIFIER = "microsoft/resnet-50"
 
-_MEAN, _SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+_MEAN = (0.485, 0.456, 0.406)  # ImageNet's
+_SPREAD = (0.229, 0.224, 0.225)
 _DETECTOR_PIXELS = 448 * 600
 # SAM's attention windows tile this size with no padding, which halves the time of 512.
 _SEGMENTER_SIDE = 448

@@ -14,9 +14,9 @@ from figureground.training.composites.library import Library
 from figureground.training.matting.cues import make_cues
 from figureground.training.matting.examples import Composite, make_composite
 
-_COARSE_SIZES = (128, 112, 128, 192)
+_COARSE_SIZES = (128, 112, 128, 192)  # pixels a side, step by step in turn
 _FINE_SIZE = 192
-_FINE_RATIOS = (4, 3, 2, 4, 3, 4, 3, 2, 4, 1)
+_FINE_RATIOS = (4, 3, 2, 4, 3, 4, 3, 2, 4, 1)  # by which the refiner enlarges, in turn
 
 
 class Batch(NamedTuple):

@@ -83,9 +83,11 @@ def _motion(canvas: Canvas, subject: Layer, behind: Floats) -> list[Floats]:
     """The two frames before this one, less this one, in gray; zeros for a photo."""
     if canvas.sometimes(0.4):
         return [np.zeros_like(behind)] * 2
-    pace, noise = canvas.log_uniform(0.1, 8), canvas.log_uniform(0.0005, 0.012)
+    pace = canvas.log_uniform(0.1, 8)
+    noise = canvas.log_uniform(0.0005, 0.012)
     shake = canvas.log_uniform(0.1, 3) if canvas.sometimes(0.3) else 0
-    now, changes = subject.light + behind * (1 - subject.alpha), []
+    now = subject.light + behind * (1 - subject.alpha)
+    changes = []
     for _ in range(2):
         subject = displace(canvas, subject, pace)
         behind = displace(canvas, Layer(behind, behind), shake).light if shake else behind

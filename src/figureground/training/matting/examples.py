@@ -45,7 +45,8 @@ def make_composite(canvas: Canvas, *, is_bare: bool = False) -> Composite:
     behind = np.clip(reflect(canvas, shade(canvas, scene, subject.alpha), subject), 0, 1)
     if canvas.zoom == 1 and canvas.sometimes(0.06):
         # Only the shadow is in view.
-        subject, people = Layer(0 * subject.light, 0 * subject.alpha), 0 * people
+        subject = Layer(0 * subject.light, 0 * subject.alpha)
+        people = 0 * people
     if is_bare:
         return _bare_composite(canvas, subject, behind, people)
     plate = relight(canvas, misalign(canvas, scene))

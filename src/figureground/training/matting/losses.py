@@ -39,7 +39,8 @@ def refiner_loss(network: MattingNetwork, batch: Batch) -> tuple[Tensor, Tensor]
     ]
     rgba = functional.pixel_shuffle(torch.cat(answers), 2)
     truth = torch.cat([truth[~bare], truth[bare]]).to(device)
-    true_light, true_alpha = truth[:, :3], truth[:, 3:]
+    true_light = truth[:, :3]
+    true_alpha = truth[:, 3:]
     error = rgba[:, 3:] - true_alpha
     colour_error = (rgba[:, :3] * true_alpha - true_light).abs().mean()
     # Too much alpha with the old background's colour is what shows as a halo.
@@ -66,7 +67,8 @@ def _edge_tiles(
     guides = torch.cat([colours.cpu(), cues[:, 3:7]], 1).contiguous().numpy()
     size = batch.fine_frames.shape[1]
     ratio = size // cues.shape[2]
-    features, truths = [], []
+    features = []
+    truths = []
     for index, truth in enumerate(batch.fine_truth):
         coarse = tiles.Coarse(alphas[index], ratio, guides[index], ratio)
         kinds = tiles.classify(coarse, size, size)
@@ -75,10 +77,8 @@ def _edge_tiles(
         chosen = order[np.argsort(kinds.ravel()[order] != tiles.EDGE, stable=True)]
         rows, columns = np.unravel_index(chosen[:_TILES_A_COMPOSITE], kinds.shape)
         corners = np.stack([rows, columns], 1) * tiles.TILE
-        frame, plate = (
-            batch.fine_frames[index].numpy(),
-            tiles.pack(batch.fine_plates[index].numpy()),
-        )
+        frame = batch.fine_frames[index].numpy()
+        plate = tiles.pack(batch.fine_plates[index].numpy())
         features.append(torch.from_numpy(tiles.describe(frame, plate, np.eye(3), coarse, corners)))
         tiled = truth.unfold(0, tiles.TILE, tiles.TILE).unfold(1, tiles.TILE, tiles.TILE)
         truths.append(tiled[rows, columns])

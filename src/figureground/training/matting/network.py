@@ -107,8 +107,10 @@ class MattingNetwork(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.coarse, self.bare_coarse = CoarseNetwork(), CoarseNetwork()
-        self.refiner, self.bare_refiner = Refiner(), Refiner()
+        self.coarse = CoarseNetwork()
+        self.bare_coarse = CoarseNetwork()
+        self.refiner = Refiner()
+        self.bare_refiner = Refiner()
 
     def coarse_for(self, *, is_bare: bool) -> CoarseNetwork:
         """The coarse network for frames with no plate at all, or for the others."""

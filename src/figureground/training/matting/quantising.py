@@ -16,7 +16,9 @@ from figureground.matting import tiles
 from figureground.training.hosting import without_advice
 from figureground.vision.resample import shrink
 
-_SCENES, _SIDE, _RATIO = 24, 96, 4
+_SCENES = 24  # generated patterns on which the 8-bit scales are set
+_SIDE = 96
+_RATIO = 4
 _PEAK = 99.995  # percentile
 
 
@@ -58,7 +60,8 @@ def quantise_refiner(graph: bytes, *, bare: bool) -> bytes:
 
 def _peaks(model: onnx.ModelProto, nodes: list[onnx.NodeProto], features: Floats) -> list[Floats]:
     """For each node, the value that each of its channels seldom passes."""
-    probed, names = copy.deepcopy(model), [one.output[0] for one in nodes]
+    probed = copy.deepcopy(model)
+    names = [one.output[0] for one in nodes]
     probed.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
     seen = open_session(probed.SerializeToString(), "cpu", 1).run(names, {"input": features})
     peaks = [np.percentile(one, _PEAK, (0, 2, 3)).astype(np.float32) for one in seen]

@@ -15,7 +15,7 @@ from figureground.training.people.examples import Example, make_example
 from figureground.vision.people.model import STRIDE
 from figureground.vision.people.segmentation import CELL, PARTS
 
-_SIZES = (256, 224, 320, 256, 384, 288, 320)
+_SIZES = (256, 224, 320, 256, 384, 288, 320)  # pixels a side, step by step in turn
 _SHAPES = [(1, 1), (3 / 4, 1), (1, 1), (5 / 8, 1), (1, 5 / 8)]  # shares of the height and width
 _HEAD_SIZE = 1.5  # times a palm's
 _DOUBT = 4  # how many of its radii from where it was guessed a hidden part may be

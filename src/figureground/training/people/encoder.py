@@ -12,8 +12,9 @@ from figureground._core.errors import InputError
 from figureground.vision.people.model import STRIDE
 
 _HEAD_WIDTH = 64
-_MEAN, _SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # ImageNet's
-TAPS = 4
+_MEAN = (0.485, 0.456, 0.406)  # ImageNet's
+_SPREAD = (0.229, 0.224, 0.225)
+TAPS = 4  # depths whose features go to the decoder
 
 
 class _Block(nn.Module):

@@ -108,7 +108,8 @@ def _photo(canvas: Canvas) -> Example:
 
 def _framing(canvas: Canvas, photo: Photo) -> Floats:
     """The map from a photo to the canvas: all of it, a part, a close-up, or a distant view."""
-    rng, size = canvas.rng, np.array(photo.people.shape[::-1])
+    rng = canvas.rng
+    size = np.array(photo.people.shape[::-1])
     filling = canvas.size / size.min()
     zoom = canvas.pick([canvas.log_uniform(0.8, 1.3)] * 2 + [canvas.log_uniform(1.1, 2.2)])
     scale = filling * (canvas.log_uniform(0.35, 0.8) if canvas.sometimes(0.1) else zoom)
@@ -179,7 +180,8 @@ def _cutout(canvas: Canvas, tall: float, scene: Floats) -> Layer:
     point = np.array([width / 2, height / 2])
     if not is_portrait and canvas.sometimes(0.3):
         # From the waist up, as a speaker is filmed.
-        tall, point = 1.6 * tall, np.array([width / 2, height / 5])
+        tall = 1.6 * tall
+        point = np.array([width / 2, height / 5])
     degrees = canvas.rng.uniform(-90, 90) if canvas.sometimes(0.06) else canvas.rng.normal(0, 5)
     scale = tall / height * (0.8 if is_portrait else 1)
     layer = Layer.of(canvas.place(pyramid, scale, point, degrees, cv2.BORDER_CONSTANT))
@@ -192,8 +194,10 @@ def _backrest(canvas: Canvas, person: Floats) -> Layer:
     """A chair's back or a cushion, which shows behind the neck and shoulders like a coat."""
     rng = canvas.rng
     x, y, width, height = cv2.boundingRect((person > 0.5).view(np.uint8))
-    middle, half = x + width * rng.normal(0.5, 0.08), width * rng.uniform(0.3, 0.6)
-    top, neck = y + min(height, 1.5 * width) * rng.uniform(0, 0.45), rng.uniform(0.35, 1)
+    middle = x + width * rng.normal(0.5, 0.08)
+    half = width * rng.uniform(0.3, 0.6)
+    top = y + min(height, 1.5 * width) * rng.uniform(0, 0.45)
+    neck = rng.uniform(0.35, 1)
     shoulder = top + width * rng.uniform(0.1, 0.4)
     side = [(neck * half, top), (half, shoulder), (half, y + height * rng.uniform(0.6, 1.1))]
     corners = [(middle + dx, dy) for dx, dy in side] + [(middle - dx, dy) for dx, dy in side[::-1]]
@@ -212,7 +216,8 @@ def _backrest(canvas: Canvas, person: Floats) -> Layer:
 
 def _film(canvas: Canvas, example: Example) -> None:
     """What video does to a picture: poor light, blur, noise and compression."""
-    rng, scene = canvas.rng, example.scene
+    rng = canvas.rng
+    scene = example.scene
     if canvas.sometimes(0.12):
         # Limbs and hair that move fast.
         scene, example.alpha = smear(canvas, Layer(scene, example.alpha), 8)

@@ -11,8 +11,10 @@ from figureground.training.people.network import Answer
 from figureground.vision.people.segmentation import SAME_PERSON
 
 _FORGIVENESS = 0.3  # q of the generalised cross-entropy (Zhang and Sabuncu, 2018)
-_OUTLINES, _EXACT_EDGES = 5.0, 3.0  # extra weights
-_PARTS, _SEPARATION = 0.35, 0.1  # the weights of the two lesser jobs
+_OUTLINES = 5.0  # weights of the losses, chosen by hand
+_EXACT_EDGES = 3.0
+_PARTS = 0.35
+_SEPARATION = 0.1
 
 
 def total_loss(answer: Answer, batch: Batch) -> Tensor:
@@ -53,7 +55,8 @@ def _separation_loss(embeddings: Tensor, people: Tensor) -> Tensor:
         on_person = (numbers != 0) & (numbers != UNSURE)
         if not on_person.any():
             continue
-        cells, numbers = cells[:, on_person].T, numbers[on_person]
+        cells = cells[:, on_person].T
+        numbers = numbers[on_person]
         members = (numbers.unique()[:, None] == numbers).float()
         shares = members / members.sum(1, keepdim=True)
         means = (shares[..., None] * cells).sum(1)

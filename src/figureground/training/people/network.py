@@ -91,7 +91,8 @@ def _contrasts(image: Tensor, rough: Tensor) -> Tensor:
         sums = functional.avg_pool2d(torch.cat([eighth * weight, weight], 1), 3, 1, 1)
         colour = sums[:, :3] / sums[:, 3:]
         sides.append(functional.interpolate(colour, scale_factor=4.0, mode="bilinear"))
-    from_person, from_background = half - sides[0], half - sides[1]
+    from_person = half - sides[0]
+    from_background = half - sides[1]
     to_person, to_background = (one.square().sum(1, True) for one in (from_person, from_background))
     nearer = (to_background - to_person) / (to_background + to_person + 0.003)
     apart = (sides[0] - sides[1]).abs().sum(1, True)

@@ -39,7 +39,8 @@ def load_photo(path: Path, label_file: Path) -> Photo:
     pixels = read_photo(path)
     is_mask = label_file == own_mask(path)
     label = _from_mask(label_file, pixels) if is_mask else read_label(label_file)
-    parts, posed = [], []
+    parts = []
+    posed = []
     for number, landmarks in enumerate(label.landmarks, 1):
         if np.isfinite(landmarks).any() and (found := _parts(landmarks, label.people == number)):
             parts += found

@@ -51,7 +51,8 @@ def _validate(network: PersonNetwork, batches: Batches, picture: Path) -> dict[s
         batch = batches[index]
         answer = network(batch.images.to(network.unfold.weight.device))
         answer = Answer(*(part.cpu() for part in answer))
-        found, truth = answer.person > 0, batch.alphas > 0.5
+        found = answer.person > 0
+        truth = batch.alphas > 0.5
         both += float((batch.known * (found & truth)).sum())
         either += float((batch.known * (found | truth)).sum())
         loss += float(total_loss(answer, batch)) / _VALIDATION_BATCHES

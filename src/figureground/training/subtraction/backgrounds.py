@@ -31,7 +31,8 @@ class Background(NamedTuple):
 
 def make_background(canvas: Canvas) -> Background:
     """A random scene, still or restless."""
-    rng, scene = canvas.rng, make_room(canvas)
+    rng = canvas.rng
+    scene = make_room(canvas)
     if canvas.sometimes(0.2):
         scene = np.clip(scene * canvas.pick([rng.uniform(0.25, 0.7), rng.uniform(1.2, 2)]), 0, 1)
     if canvas.sometimes(0.5):
@@ -43,7 +44,8 @@ def make_background(canvas: Canvas) -> Background:
     spread = blur(np.sum(strays, 0) * np.float32(0.33), 1.2)
     if canvas.sometimes(0.25):
         # A young model holds one moment, and has hardly seen the scene move.
-        mean, spread = others[0], spread * rng.uniform(0, 0.8)
+        mean = others[0]
+        spread = spread * rng.uniform(0, 0.8)
     elif canvas.sometimes(0.6):
         mean = mix(mean, blur(mean, 2), np.minimum(spread * rng.uniform(5, 25), 1))
     pace = np.float32(canvas.log_uniform(0.1, 1))
@@ -86,11 +88,14 @@ def _ripples(canvas: Canvas, across: float, down: float) -> Floats:
 
 
 def _water(canvas: Canvas, scene: Floats) -> Moment:
-    rng, region = canvas.rng, _region(canvas)
+    rng = canvas.rng
+    region = _region(canvas)
     down = canvas.log_uniform(1, 5)
-    across, glint = down * canvas.log_uniform(1.5, 8), canvas.pick([-1, 0, 1]) * rng.uniform(0, 0.5)
+    across = down * canvas.log_uniform(1.5, 8)
+    glint = canvas.pick([-1, 0, 1]) * rng.uniform(0, 0.5)
     surface = recolour(blur(scene, 4), rng.uniform(0, 0.5), 0.7 * canvas.paint() + 0.05)
-    base, tint = mix(scene, surface, region), rng.normal(1, 0.08, 3)
+    base = mix(scene, surface, region)
+    tint = rng.normal(1, 0.08, 3)
     depth = region * canvas.log_uniform(0.02, 0.2) * np.clip(1 + 0.4 * canvas.field(3), 0, 2)
 
     def moment() -> Floats:
@@ -102,8 +107,10 @@ def _water(canvas: Canvas, scene: Floats) -> Moment:
 
 
 def _leaves(canvas: Canvas, scene: Floats) -> Moment:
-    region, cells = _region(canvas), canvas.pick([3, 6, 12, 24])
-    reach, size = region * canvas.log_uniform(0.5, 6), canvas.log_uniform(1.5, 7)
+    region = _region(canvas)
+    cells = canvas.pick([3, 6, 12, 24])
+    reach = region * canvas.log_uniform(0.5, 6)
+    size = canvas.log_uniform(1.5, 7)
     if canvas.sometimes(0.6):
         leaves = _ripples(canvas, size, size) + 0.7 * _ripples(canvas, 4 * size, 4 * size)
         green = (
@@ -116,8 +123,10 @@ def _leaves(canvas: Canvas, scene: Floats) -> Moment:
 
 def _spray(canvas: Canvas, scene: Floats) -> Moment:
     """A fountain, rain or snow."""
-    region, rarity = _region(canvas), canvas.rng.uniform(0, 2.8)
-    size, streak = canvas.log_uniform(1, 3), canvas.log_uniform(1, 5)
+    region = _region(canvas)
+    rarity = canvas.rng.uniform(0, 2.8)
+    size = canvas.log_uniform(1, 3)
+    streak = canvas.log_uniform(1, 5)
     white = np.full_like(scene, canvas.rng.uniform(0.7, 1))
     region = region * canvas.rng.uniform(0.3, 0.9)
     return lambda: mix(
@@ -127,5 +136,6 @@ def _spray(canvas: Canvas, scene: Floats) -> Moment:
 
 def _shake(canvas: Canvas, scene: Floats) -> Moment:
     """What is left of a camera's shake after alignment, or of hot air."""
-    reach, cells = canvas.log_uniform(0.2, 2), canvas.pick([2, 2, 2, 10])
+    reach = canvas.log_uniform(0.2, 2)
+    cells = canvas.pick([2, 2, 2, 10])
     return lambda: displaced(scene, canvas.field(cells, 2) * reach)

@@ -27,7 +27,8 @@ def make_example(canvas: Canvas) -> Example:
     rng = canvas.rng
     now, before, plate, spread = make_background(canvas)
     if canvas.sometimes(0.08):
-        clouds, white = make_clouds(canvas), np.full_like(now, rng.uniform(0.7, 1))
+        clouds = make_clouds(canvas)
+        white = np.full_like(now, rng.uniform(0.7, 1))
         now, before = mix(now, white, clouds), mix(before, white, clouds)
         plate = mix(plate, white, make_clouds(canvas) * rng.random())
     if canvas.sometimes(0.1):
@@ -58,7 +59,8 @@ def make_example(canvas: Canvas) -> Example:
             pace = canvas.log_uniform(0.3, 25)
             shadow = displace(canvas, Layer(lit, figure.alpha), pace).light
             before = displace(canvas, figure, pace).on(before * shadow + shaded - now * lit)
-        now, in_frame = figure.on(shaded), np.maximum(in_frame, figure.alpha)
+        now = figure.on(shaded)
+        in_frame = np.maximum(in_frame, figure.alpha)
     if canvas.sometimes(0.3):
         figure = make_figure(canvas, plate)
         plate, ghost = _haunt(canvas, plate * _shadow(canvas, figure), figure)
@@ -87,7 +89,8 @@ def _haunt(canvas: Canvas, plate: Floats, figure: Layer) -> tuple[Floats, Floats
     alpha = figure.alpha
     if canvas.sometimes(0.25):
         kept = np.clip(canvas.field(canvas.pick([4, 8])) * 10 + 3, 0, 1)
-        left, alpha = left * kept, alpha * kept
+        left = left * kept
+        alpha = alpha * kept
     return mix(plate, figure.on(plate), left), alpha
 
 
@@ -113,7 +116,8 @@ def _film(canvas: Canvas, now: Floats, before: Floats, plate: Floats, spread: Fl
         sigma = canvas.log_uniform(0.4, 1.2)
         now, before, plate = (blur(one, sigma) for one in (now, before, plate))
     noise = canvas.log_uniform(0.3, 7)
-    frame, model = shoot(canvas, now, noise), shoot(canvas, plate, noise * rng.uniform(0, 1))
+    frame = shoot(canvas, now, noise)
+    model = shoot(canvas, plate, noise * rng.uniform(0, 1))
     if canvas.sometimes(0.12):
         frame, model = (
             cv2.merge([cv2.cvtColor(one, cv2.COLOR_RGB2GRAY)] * 3) for one in (frame, model)

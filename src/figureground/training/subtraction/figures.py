@@ -22,12 +22,15 @@ def make_figure(canvas: Canvas, scene: Floats) -> Layer:
 
 def cast_shadow(canvas: Canvas, alpha: Floats) -> Floats:
     """The share of light that a figure takes from the ground, from soft to a sunny day's."""
-    rng, rows = canvas.rng, np.flatnonzero(alpha.max(axis=1) > 0.5)
+    rng = canvas.rng
+    rows = np.flatnonzero(alpha.max(axis=1) > 0.5)
     if not len(rows):
         return np.zeros_like(alpha)
-    feet, tall = rows[-1], rows[-1] - rows[0] + 1
+    feet = rows[-1]
+    tall = rows[-1] - rows[0] + 1
     if canvas.sometimes(0.5):
-        lean, squash = rng.normal(0, 1), canvas.pick([-1, 1]) * canvas.log_uniform(0.1, 0.8)
+        lean = rng.normal(0, 1)
+        squash = canvas.pick([-1, 1]) * canvas.log_uniform(0.1, 0.8)
         warp = np.array([[1, lean, -lean * feet], [0, squash, (1 - squash) * feet]])
     else:
         warp = np.array([[1, 0, rng.normal(0, 0.15) * tall], [0, 1, rng.uniform(0, 0.2) * tall]])
@@ -63,14 +66,17 @@ def _walkers(canvas: Canvas) -> Layer:
 
 def _vehicles(canvas: Canvas) -> Layer:
     """Boxy bodies with cabins, windows and wheels, seen from the side or an end."""
-    rng, picture = canvas.rng, np.zeros((2 * canvas.size, 2 * canvas.size, 4), np.uint8)
+    rng = canvas.rng
+    picture = np.zeros((2 * canvas.size, 2 * canvas.size, 4), np.uint8)
     reach = canvas.log_uniform(8, 110)
     for _ in range(1 + rng.integers(1 + int(40 / reach))):
         turn = cv2.getRotationMatrix2D((0, 0), rng.normal(0, 14), reach * rng.uniform(0.7, 1.3))
         turn[:, 0] *= canvas.log_uniform(0.7, 2.6)
         turn[:, 2] = rng.uniform(0.1, 1.9, 2) * canvas.size
-        paint, glass = canvas.paint(), canvas.paint() * rng.uniform(0.1, 0.6)
-        dark, roof = np.full(3, rng.uniform(0.02, 0.15)), rng.uniform(0.4, 0.95)
+        paint = canvas.paint()
+        glass = canvas.paint() * rng.uniform(0.1, 0.6)
+        dark = np.full(3, rng.uniform(0.02, 0.15))
+        roof = rng.uniform(0.4, 0.95)
         parts = [
             (dark, 0.6, 0.45, 0.2, 0.3),
             (dark, -0.6, 0.45, 0.2, 0.3),

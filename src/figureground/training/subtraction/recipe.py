@@ -18,7 +18,7 @@ from figureground.training.subtraction.examples import make_example
 from figureground.training.subtraction.network import SmallUNet
 from figureground.vision.windows import Window
 
-_SIZES = (128, 96, 128, 192, 96, 160)
+_SIZES = (128, 96, 128, 192, 96, 160)  # pixels a side, step by step in turn
 _VALIDATION_BATCHES = 24
 
 

@@ -20,7 +20,7 @@ Background = PathLike | Sequence[float] | np.ndarray
 Backdrop = Callable[[Frame, Matte], Pixels]
 
 _BLUR_SIDE = 200  # the blur is worked out on a copy about this many pixels a side
-_BLUR_SIGMA = 3.0
+_BLUR_SIGMA = 3.0  # pixels of that copy
 
 
 def backdrop_file(background: Background | None) -> Path | None:

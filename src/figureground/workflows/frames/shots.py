@@ -29,7 +29,8 @@ class PerShot(Generic[Method]):
     """What `prepare` makes of the footage from the start of each shot on."""
 
     def __init__(self, excerpt: Excerpt, prepare: Callable[[Excerpt], Method]) -> None:
-        self._excerpt, self._prepare = excerpt, prepare
+        self._excerpt = excerpt
+        self._prepare = prepare
         self._detector = ShotDetector()
         self._method = prepare(excerpt)
 

@@ -96,8 +96,8 @@ def test_no_file_is_replaced_unasked_and_resuming_spares_those_of_others():
     Path("out").mkdir()
     Path("out/b.mkv").write_text("precious")
     for _ in range(2):
-        assert "pass --overwrite" in subtract(inputs, resume=True)[1].error
-    assert "pass --resume" in subtract(inputs)[0].error
+        assert "pass `overwrite`" in subtract(inputs, resume=True)[1].error
+    assert "pass `resume`" in subtract(inputs)[0].error
     assert Path("out/b.mkv").read_text() == "precious"
     assert statuses(subtract(inputs, resume=True, overwrite=True)) == ["skipped", "done"]
 
@@ -165,7 +165,7 @@ def test_an_interrupted_batch_reports_what_was_not_run():
         ({"report": "mine.json"}, "already exists"),
         ({"report": "mine.json", "resume": True}, "already exists"),
         ({"report": "e.json", "events": "e.json"}, "two results"),
-        ({"format": "gif"}, "--format is one of"),
+        ({"format": "gif"}, "`format` is one of"),
         ({"jobs": 0}, "1 or more"),
         ({"model": MattingModel()}, "must be a path"),
     ],
@@ -219,7 +219,7 @@ def test_a_run_that_makes_nothing_changes_nothing():
     assert statuses(again) == ["skipped"] * 2
     Path("out/c.mkv").write_text("precious")
     subtract(film("c.mp4"), "out/", overwrite=True, start=99)
-    assert "pass --overwrite" in subtract("c.mp4", "out/", resume=True)[0].error
+    assert "pass `overwrite`" in subtract("c.mp4", "out/", resume=True)[0].error
 
 
 @pytest.mark.parametrize("place", ["corpus", "corpus/ann", "corpus/new"])
@@ -281,3 +281,12 @@ def test_resuming_removes_the_draft_of_a_killed_single_run():
     draft = killed.__enter__()
     subtract(film("a.mp4"), "alone.mkv", resume=True)
     assert not draft.exists()
+
+
+def test_a_record_that_lists_other_defaults_still_counts():
+    subtract(film("a.mp4"), "out/")
+    (path,) = Path("out/.figureground").glob("*.record")
+    record = json.loads(path.read_text())
+    path.write_text(json.dumps(record | {"settings": {"method": "mixture"}}))
+    assert statuses(subtract("a.mp4", "out/", resume=True)) == ["skipped"]
+    assert statuses(subtract("a.mp4", "out/", resume=True, overlay=True, format="mkv")) == ["done"]
