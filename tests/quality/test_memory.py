@@ -3,7 +3,6 @@
 import subprocess
 import sys
 from contextlib import suppress
-from itertools import cycle, islice
 
 import psutil
 import pytest
@@ -28,7 +27,7 @@ def short_and_long(material, tmp_path_factory):
     frames = list(open_clip(material / "matting/keyed/0.mp4"))
     folder = tmp_path_factory.mktemp("lengths")
     return [
-        write_clip(folder / f"{count}.mp4", islice(cycle(frames + frames[::-1]), count))
+        write_clip(folder / f"{count}.mp4", (4 * (frames + frames[::-1]))[:count])
         for count in (60, 480)
     ]
 

@@ -60,9 +60,8 @@ def run_job(job: "Job", inputs: list[Path], batch: BatchOptions) -> None:
         )
     counts = Counter(outcome.status for outcome in outcomes)
     if len(outcomes) > 1 or counts["skipped"]:
-        say(
-            f"{counts['done']} done, {counts['skipped']} skipped as complete, {counts['failed']} failed."
-        )
+        done, skipped, failed = (counts[status] for status in ("done", "skipped", "failed"))
+        say(f"{done} done, {skipped} skipped as complete, {failed} failed.")
     raise Exit(bool(counts["failed"]))
 
 
