@@ -1,4 +1,6 @@
-"""What people would stitch together from OpenCV for each job: `peers.py JOB INPUT OUTPUT [BOX]`.
+"""What people would stitch together from OpenCV for each job.
+
+    opencv_peers.py JOB INPUT OUTPUT [BOX]
 
 Each does far less than our job does, except `cut`, so these are floors rather than rivals.
 """
@@ -8,6 +10,12 @@ import sys
 
 import cv2
 import numpy as np
+
+MEDIAN_FRAMES = 25
+SKIN_BOX = (0, 133, 77), (255, 173, 127)  # the textbook limits of Y, Cr and Cb
+# Pyramid scale, levels, window, iterations, polynomial size and sigma, flags: OpenCV's example.
+FARNEBACK = (0.5, 3, 15, 3, 5, 1.2, 0)
+GRABCUT_ITERATIONS = 5
 
 
 def frames(path):
@@ -39,13 +47,13 @@ def mog2(source, output):
 
 def median(source, output):
     count = int(cv2.VideoCapture(source).get(cv2.CAP_PROP_FRAME_COUNT))
-    some = itertools.islice(frames(source), 0, None, max(1, count // 25))
+    some = itertools.islice(frames(source), 0, None, max(1, count // MEDIAN_FRAMES))
     cv2.imwrite(output, np.median(list(some), 0).astype(np.uint8))
 
 
 def colour_box(source, output):
     def skin(frame):
-        return cv2.inRange(cv2.cvtColor(frame, cv2.COLOR_BGR2YCrCb), (0, 133, 77), (255, 173, 127))
+        return cv2.inRange(cv2.cvtColor(frame, cv2.COLOR_BGR2YCrCb), *SKIN_BOX)
 
     if source.endswith(".jpg"):
         cv2.imwrite(output, skin(cv2.imread(source)))
@@ -58,15 +66,18 @@ def farneback(source, output):
     """One flow a frame; the authors' extractor computes two at each of up to eight scales."""
     grays = (cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY) for frame in frames(source))
     for before, after in itertools.pairwise(grays):
-        cv2.calcOpticalFlowFarneback(before, after, None, 0.5, 3, 15, 3, 5, 1.2, 0)
+        cv2.calcOpticalFlowFarneback(before, after, None, *FARNEBACK)
 
 
 def grabcut(source, output, box):
     image = cv2.imread(source)
     mask = np.zeros(image.shape[:2], np.uint8)
-    cv2.grabCut(image, mask, [*map(int, box.split(","))], None, None, 5, cv2.GC_INIT_WITH_RECT)
+    rectangle = [*map(int, box.split(","))]
+    cv2.grabCut(image, mask, rectangle, None, None, GRABCUT_ITERATIONS, cv2.GC_INIT_WITH_RECT)
     cv2.imwrite(output, np.dstack([image, 255 * (mask & 1)]))
 
 
+JOBS = {job.__name__: job for job in (copy, mog2, median, colour_box, farneback, grabcut)}
+
 if __name__ == "__main__":
-    globals()[sys.argv[1]](*sys.argv[2:])
+    JOBS[sys.argv[1]](*sys.argv[2:])

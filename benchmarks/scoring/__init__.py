@@ -1,0 +1,1 @@
+"""Errors of results against the truth, computed without the library under test."""
