@@ -1,12 +1,22 @@
-"""Accuracy of action recognition with the fast preset, and the paper's ablation, and memory."""
+"""Action recognition: accuracy, what each way of removing camera motion adds, and memory."""
 
 import json
 import logging
+from itertools import cycle, islice
+from pathlib import Path
 
-from common import derive, parse_folders, run
+from cases.caching import derive
+from harness import needs
+from harness.arguments import parse_arguments
+from harness.running import run
 
 import figureground
 
+TABLES = [
+    (needs.WEIZMANN_FIXED, "clips.csv"),
+    (needs.WEIZMANN_SHAKY, "clips.csv"),
+    (needs.FIGHTS, "splits.csv"),
+]
 ABLATION = {
     "no compensation": {"warp": False, "drop": False},
     "warped flow": {"drop": False},
@@ -15,32 +25,51 @@ ABLATION = {
     "dropped trajectories, people not masked": {"warp": False, "people": False},
     "both, people not masked": {"people": False},
 }
+LONG_LIST_ROWS = 1000
 
 
-def memory(folders) -> None:
-    data, work = folders.material / "data/actions", folders.work
-    boxing = data / "samples/boxing/person01_boxing_d1_uncomp.avi"
-    long = derive(boxing, work / "ten-minutes.mp4", "-t 600 -preset ultrafast", "-stream_loop 50")
-    done = run("actions", "extract", long, "-o", work / "long.npz", "--overwrite")
+def accuracy() -> None:
+    for data_set, table in TABLES:
+        done = run("actions", "evaluate", data_set.path / table, "--json")
+        scores = json.loads(done.messages.splitlines()[-1])
+        figures = [f"{scores[name]:.1%}" for name in ("accuracy", "mean_average_precision")]
+        cost = f"{done.seconds:.0f} s, {done.megabytes:.0f} MB"
+        print(f"{data_set.path.name}/{table}", *figures, cost, flush=True)
+
+
+def ablation() -> None:
+    for name, options in ABLATION.items():
+        scores = figureground.evaluate_actions(needs.WEIZMANN_SHAKY.path / "clips.csv", **options)
+        print(f"{name}: {scores.accuracy:.1%}", flush=True)
+
+
+def memory(scratch: Path) -> None:
+    boxing = needs.ACTION_SAMPLES.path / "boxing/person01_boxing_d1_uncomp.avi"
+    options = "-t 600 -preset ultrafast"
+    long = derive(boxing, scratch / "ten-minutes.mp4", options, "-stream_loop 50")
+    done = run("actions", "extract", long, "-o", scratch / "long.npz", "--overwrite")
     print(f"ten minutes at 160x120: {done.seconds:.0f} s, {done.megabytes:.0f} MB", flush=True)
-    rows = [f"{path},{path.parent.name}" for path in sorted(data.glob("weizmann-*/*/*.mp4"))]
-    (work / "thousand.csv").write_text("\n".join(["path,label", *(rows * 10)[:1000]]))
-    done = run(
-        "actions", "train", work / "thousand.csv", "-o", work / "m.npz", "--overwrite", check=False
-    )
-    print(f"1,000 rows of 106 clips: {done.seconds:.0f} s, {done.megabytes:.0f} MB", flush=True)
+
+    rows = [
+        f"{path},{path.parent.name}"
+        for data_set in (needs.WEIZMANN_FIXED, needs.WEIZMANN_SHAKY)
+        for path in sorted(data_set.path.glob("*/*.mp4"))
+    ]
+    table = scratch / "thousand.csv"
+    table.write_text("\n".join(["path,label", *islice(cycle(rows), LONG_LIST_ROWS)]))
+    done = run("actions", "train", table, "-o", scratch / "m.npz", "--overwrite", check=False)
+    cost = f"{done.seconds:.0f} s, {done.megabytes:.0f} MB"
+    print(f"{LONG_LIST_ROWS:,} rows of {len(rows)} clips: {cost}", flush=True)
+
+
+def main() -> None:
+    data_sets = [data_set for data_set, _ in TABLES]
+    scratch = parse_arguments(__doc__, [*data_sets, needs.ACTION_SAMPLES, needs.FFMPEG]).scratch
+    logging.disable(logging.WARNING)
+    accuracy()
+    ablation()
+    memory(scratch)
 
 
 if __name__ == "__main__":
-    logging.disable(logging.WARNING)
-    folders = parse_folders(__doc__)
-    data = folders.material / "data/actions"
-    for table in "weizmann-fixed/clips.csv", "weizmann-shaky/clips.csv", "fights/splits.csv":
-        done = run("actions", "evaluate", data / table, "--json")
-        scores = json.loads(done.messages.splitlines()[-1])
-        figures = [f"{scores[name]:.1%}" for name in ("accuracy", "mean_average_precision")]
-        print(table, *figures, f"{done.seconds:.0f} s, {done.megabytes:.0f} MB", flush=True)
-    for name, options in ABLATION.items():
-        scores = figureground.evaluate_actions(data / "weizmann-shaky/clips.csv", **options)
-        print(f"{name}: {scores.accuracy:.1%}", flush=True)
-    memory(folders)
+    main()

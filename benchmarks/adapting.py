@@ -1,89 +1,52 @@
-"""Student against teacher, on frames that `adapt` did not use. Needs the train extra.
+"""Matting error (SAD) before and after `adapt`, on frames that it did not use.
 
-The fault is a screen that plays pictures, and is dark in the plate. Training has no such thing.
+One clip has a screen that plays behind the subject; the other has no such fault.
 """
 
 import shutil
+from functools import partial
+from pathlib import Path
 
-import cv2
-import numpy as np
-from common import Folders, parse_folders, run
+from cases import playing_screen
+from cases.caching import made_once
+from cases.playing_screen import ADAPTED_SECONDS
+from harness import needs
+from harness.arguments import parse_arguments
+from harness.running import run
 
 import figureground
-from figureground.media import read_image, write_image
-
-SIZE, FRAMES, USED_SECONDS = (960, 540), 200, 6
 
 
-def make_clip(folders: Folders, fault: bool):
-    folder, rng = (
-        folders.work / f"adapting-{'screen' if fault else 'clean'}",
-        np.random.default_rng(0),
+def sad(clip: Path, result: Path, **options) -> float:
+    figureground.matte(
+        clip / "frames", result, alpha_only=True, start=ADAPTED_SECONDS, overwrite=True, **options
     )
-    if folder.exists():
-        return folder
-    room, *shows = (
-        cv2.resize(read_image(path), SIZE, interpolation=cv2.INTER_AREA)
-        for path in folders.rooms[1:]
-    )
-    person = read_image(sorted((folders.data / "foregrounds/ccp").glob("*.webp"))[1], alpha=True)
-    screen = np.s_[90:250, 560:840]
-    room[screen] = 20
-    write_image(folder / "frames_back.png", room)
-    for index in range(FRAMES):
-        time, scene = index / 25, room.copy()
-        if fault:
-            scene[screen] = np.roll(shows[index // 15 % len(shows)][::3, ::3], 4 * index, 1)[
-                :160, :280
-            ]
-        pose = cv2.getRotationMatrix2D((0, 0), 4 * np.sin(2.3 * time), 480 / len(person))
-        pose[:, 2] = 400 + 330 * np.sin(1.9 * time), 40
-        rgba = cv2.warpAffine(person, pose, SIZE)
-        alpha = rgba[..., 3:] / 255
-        frame = alpha * rgba[..., :3] + (1 - alpha) * scene + rng.normal(0, 2, scene.shape)
-        write_image(folder / f"frames/{index:04}.png", frame.clip(0, 255).astype(np.uint8))
-        if time >= USED_SECONDS:
-            write_image(folder / f"truth/{index:04}.png", rgba[..., 3])
-    return folder
+    return figureground.score(result, clip / "truth").sad
+
+
+def compare(scratch: Path, students: list[tuple[str, ...]], *, playing: bool) -> None:
+    """The shipped network, then a student of it for each tuple of `adapt`'s options."""
+    name = "adapting-screen" if playing else "adapting-clean"
+    clip = made_once(scratch / name, partial(playing_screen.make, playing=playing))
+    model = scratch / "student.npz"
+    result = scratch / "adapted.mkv"
+    print(f"{name}: teacher {sad(clip, result):.2f}", flush=True)
+    line = "adapt", clip / "frames", "-o", model, "--end", ADAPTED_SECONDS, "--overwrite"
+    for options in students:
+        done = run(*line, *options, check=False)
+        outcome = "refused" if done.status else f"{sad(clip, result, model=model):.2f}"
+        print(
+            f"  student {options}: {outcome} after {done.seconds:.0f} s;",
+            done.messages.strip(),
+            flush=True,
+        )
+        shutil.copy(f"{model}.png", clip / f"student{''.join(options)}.png")
 
 
 def main() -> None:
-    folders = parse_folders(__doc__)
-    model, found = folders.work / "student.npz", folders.work / "adapted.mkv"
-    for fault, students in (True, [(), ("--afresh",)]), (False, [()]):
-        folder = make_clip(folders, fault)
-
-        def sad(folder=folder, **options):
-            figureground.matte(
-                folder / "frames",
-                found,
-                alpha_only=True,
-                start=USED_SECONDS,
-                overwrite=True,
-                **options,
-            )
-            return figureground.score(found, folder / "truth").sad
-
-        print(f"{folder.name}: teacher {sad():.2f}", flush=True)
-        for options in students:
-            done = run(
-                "adapt",
-                folder / "frames",
-                "-o",
-                model,
-                "--end",
-                USED_SECONDS,
-                "--overwrite",
-                *options,
-                check=False,
-            )
-            outcome = "refused" if done.status else f"{sad(model=model):.2f}"
-            print(
-                f"  student {options}: {outcome} after {done.seconds:.0f} s;",
-                done.messages.strip(),
-                flush=True,
-            )
-            shutil.copy(f"{model}.png", folder / f"student{''.join(options)}.png")
+    scratch = parse_arguments(__doc__, [needs.FOREGROUNDS, needs.BACKGROUNDS, needs.TORCH]).scratch
+    compare(scratch, [(), ("--afresh",)], playing=True)
+    compare(scratch, [()], playing=False)
 
 
 if __name__ == "__main__":

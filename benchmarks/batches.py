@@ -1,10 +1,16 @@
-"""How 200 short clips gain from a second job, and what resuming costs. Needs ffmpeg."""
+"""How 200 short clips gain from a second job, and what resuming costs."""
 
 import shutil
+from pathlib import Path
 
-from common import derive, parse_folders, run
+from cases.caching import derive
+from harness import needs
+from harness.arguments import parse_arguments
+from harness.running import run
 
 COUNT = 200
+SIZE = "320x180"
+FRAMES = 30
 JOBS = {
     "matte": ["matte", "--background", "#00b140"],
     "subtract": ["subtract"],
@@ -12,26 +18,26 @@ JOBS = {
 }
 
 
-def main() -> None:
-    folders = parse_folders(__doc__, "only these jobs")
-    intel, clips, results = (
-        folders.data / "captures/intel",
-        folders.work / "short",
-        folders.work / "many",
-    )
-    clips.mkdir(exist_ok=True)
+def short_clips(folder: Path) -> Path:
+    """Excerpts of two clips by turns, each a little later, with their plates."""
+    folder.mkdir(exist_ok=True)
     for number in range(COUNT):
-        name, start = f"person{3 + number % 2}", 3 + number / 25
-        derive(
-            intel / f"{name}.mp4",
-            clips / f"{number}.mp4",
-            "-s 320x180 -frames:v 30",
-            f"-ss {start}",
-        )
-        derive(intel / f"{name}_back.png", clips / f"{number}_back.png", "-s 320x180")
-    for job in filter(folders.wants, JOBS):
-        line, seconds = [*JOBS[job], clips, "-o", results], {}
+        source = needs.INTEL.path / f"person{3 + number % 2}"
+        start = 3 + number / 25
+        options = f"-s {SIZE} -frames:v {FRAMES}"
+        derive(Path(f"{source}.mp4"), folder / f"{number}.mp4", options, f"-ss {start}")
+        derive(Path(f"{source}_back.png"), folder / f"{number}_back.png", f"-s {SIZE}")
+    return folder
+
+
+def main() -> None:
+    arguments = parse_arguments(__doc__, [needs.INTEL, needs.FFMPEG], dict.fromkeys(JOBS, ()))
+    clips = short_clips(arguments.scratch / "short")
+    results = arguments.scratch / "many"
+    for job in filter(arguments.wants, JOBS):
         run(*JOBS[job], clips / "0.mp4", "-o", f"{results}/", "--overwrite")  # compiles
+        line = [*JOBS[job], clips, "-o", results]
+        seconds = {}
         for options in "--jobs 1 --threads 1", "--jobs 1", "--jobs 2":
             shutil.rmtree(results)
             seconds[options] = run(*line, *options.split()).seconds

@@ -1,13 +1,17 @@
 """Gait recognition: accuracy on CASIA and on generated walkers, strangers, and speed."""
 
-import shutil
 import time
 from functools import partial
 from itertools import combinations
+from pathlib import Path
 
 import cv2
 import numpy as np
-from common import Folders, film_walks, parse_folders, run
+from cases.public import unpacked
+from cases.walks import FRAMES_PER_CROSSING, SIDE_VIEWS, film_walks
+from harness import needs
+from harness.arguments import parse_arguments
+from harness.running import measure_yardstick, run
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import euclidean_distances
@@ -20,22 +24,42 @@ from figureground.gait.strips import StripMatcher
 from figureground.media import open_clip
 from figureground.workflows.gait.evaluation import read_casia
 
+LEGS_FROM_ROW = 36  # of an energy image: a little below the hips
+PCA_VARIANCE = 0.95
+# The view, the people enrolled, and the walks that each is enrolled with.
+GALLERIES = ("00", 9, 2), ("45", 9, 2), ("90", 9, 2), ("00", 2, 2), ("00", 1, 1)
+CASIA_A_WALKS = range(1, 5)
+DRAWS = 3  # of people, for each choice of walks
+GENERATED_PEOPLE = 40
+# CASIA B's name for the condition, the walk's number there, and the condition to draw.
+GENERATED_TAKES = [
+    ("nm", 1, "normal"),
+    ("nm", 2, "normal"),
+    ("nm", 5, "normal"),
+    ("bg", 1, "bag"),
+    ("cl", 1, "coat"),
+]
+STRANGER_SHARE = 0.03
+LARGE_GALLERY_PEOPLE = 1000
+LARGE_GALLERY_WALKS = 4
+
 
 class Baseline:
     """The nearest walk as it is or after PCA, or the nearest mean after PCA and LDA."""
 
-    def __init__(self, energies, owners, steps=0):
-        flat, people = energies.reshape(len(energies), -1), owners.max() + 1
-        models = [
-            "passthrough",
-            PCA(0.95),
-            make_pipeline(PCA(len(flat) - people), LinearDiscriminantAnalysis()),
-        ]
-        self.project = (
-            make_pipeline(models[steps]).fit(flat, owners).transform if steps else np.asarray
-        )
+    def __init__(self, energies, owners, projection=None):
+        flat = energies.reshape(len(energies), -1)
+        people = owners.max() + 1
+        if projection == "PCA":
+            self.project = PCA(PCA_VARIANCE).fit(flat).transform
+        elif projection == "LDA":
+            model = make_pipeline(PCA(len(flat) - people), LinearDiscriminantAnalysis())
+            self.project = model.fit(flat, owners).transform
+        else:
+            self.project = np.asarray
         self.known = [self.project(flat[owners == person]) for person in range(people)]
-        self.known = [one.mean(0, keepdims=True) if steps == 2 else one for one in self.known]
+        if projection == "LDA":
+            self.known = [one.mean(0, keepdims=True) for one in self.known]
 
     def distances(self, energies):
         found = self.project(energies.reshape(len(energies), -1))
@@ -44,18 +68,16 @@ class Baseline:
 
 def between_legs(energies):
     """The other reading of the leg region: what the legs enclose."""
-    legs = energies[..., 36:, :]
-    from_left, from_right = (
-        np.maximum.accumulate(legs, -1),
-        np.maximum.accumulate(legs[..., ::-1], -1),
-    )
-    return np.minimum(from_left, from_right[..., ::-1]) - legs
+    legs = energies[..., LEGS_FROM_ROW:, :]
+    from_left = np.maximum.accumulate(legs, -1)
+    from_right = np.maximum.accumulate(legs[..., ::-1], -1)[..., ::-1]
+    return np.minimum(from_left, from_right) - legs
 
 
 METHODS = {
     "raw GEI": Baseline,
-    "PCA": partial(Baseline, steps=1),
-    "PCA, LDA": partial(Baseline, steps=2),
+    "PCA": partial(Baseline, projection="PCA"),
+    "PCA, LDA": partial(Baseline, projection="LDA"),
     "paper, GEI": partial(PaperMatcher, parts=[whole]),
     "paper, knee down": partial(PaperMatcher, parts=[leg_region]),
     "paper, between legs": partial(PaperMatcher, parts=[between_legs]),
@@ -75,19 +97,24 @@ def table(label, data_set, energies) -> None:
 
 
 def strangers(energies) -> None:
-    names, rng = sorted({take.person for take in energies}), np.random.default_rng(0)
-    for view, size, walks in ("00", 9, 2), ("45", 9, 2), ("90", 9, 2), ("00", 2, 2), ("00", 1, 1):
-        accepted, named = [], []
-        for numbers in list(combinations(range(1, 5), walks)) * 3:
-            gallery, enrolled = Gallery(), rng.choice(names, size, replace=False)
+    names = sorted({take.person for take in energies})
+    rng = np.random.default_rng(0)
+    for view, size, walks in GALLERIES:
+        accepted = []
+        named = []
+        for numbers in list(combinations(CASIA_A_WALKS, walks)) * DRAWS:
+            gallery = Gallery()
+            enrolled = rng.choice(names, size, replace=False)
             takes = {take: Walk(image) for take, image in energies.items() if take.view == view}
             for take in list(takes):
                 if take.person in enrolled and take.number in numbers:
                     gallery.enroll(take.person, takes.pop(take))
             for take, walk in takes.items():
                 name = gallery.identify(walk)
-                named += [name == take.person] * (take.person in enrolled)
-                accepted += [name is not None] * (take.person not in enrolled)
+                if take.person in enrolled:
+                    named.append(name == take.person)
+                else:
+                    accepted.append(name is not None)
         print(
             f"view {view}, {size} enrolled with {walks}: "
             f"{np.mean(accepted):.1%} of strangers accepted, {np.mean(named):.1%} named",
@@ -96,28 +123,24 @@ def strangers(energies) -> None:
 
 
 def generated():
-    takes = [("nm", n, "normal") for n in (1, 2, 5)] + [("bg", 1, "bag"), ("cl", 1, "coat")]
-    energies = {
-        Take(f"{person:03}", kind, number, "090"): max(
-            find_walks(
-                Walker(person).masks(
-                    take, condition=condition, view=90 + 180 * (take % 2), rough=True
-                )
-            ),
-            key=lambda walk: walk.size,
-        ).energy
-        for person in range(40)
-        for take, (kind, number, condition) in enumerate(takes)
-    }
+    """The energy images of generated walkers, named as CASIA B names its own."""
+    energies = {}
+    for person in range(GENERATED_PEOPLE):
+        for take, (kind, number, condition) in enumerate(GENERATED_TAKES):
+            view = SIDE_VIEWS[take % 2]
+            masks = Walker(person).masks(take, condition=condition, view=view, rough=True)
+            largest = max(find_walks(masks), key=lambda walk: walk.size)
+            energies[Take(f"{person:03}", kind, number, "090")] = largest.energy
     first, second = (
-        np.stack([image for take, image in energies.items() if take[1:3] == ("nm", n)])
-        for n in (1, 2)
+        np.stack([image for take, image in energies.items() if take[1:3] == ("nm", number)])
+        for number in (1, 2)
     )
     apart = [
         np.delete(StripMatcher(one[None], np.zeros(1, int)).distances(second), at)
         for at, one in enumerate(first)
     ]
-    print(f"3% of generated strangers come within {np.quantile(apart, 0.03):.3f} of one walk")
+    distance = np.quantile(apart, STRANGER_SHARE)
+    print(f"{STRANGER_SHARE:.0%} of generated strangers come within {distance:.3f} of one walk")
     return energies
 
 
@@ -127,35 +150,44 @@ def timed(job):
     return time.perf_counter() - began
 
 
-def speed(folders: Folders, energies) -> None:
-    yardstick, work = float(folders.tool("yardstick.py")), folders.work
+def energy_speed(casia_a: Path, yardstick: float) -> None:
     walks = [
-        [one[..., 0].copy() for one in open_clip(path)]
-        for path in sorted(work.glob("casia-a/fyc/*"))
+        [one[..., 0].copy() for one in open_clip(path)] for path in sorted(casia_a.glob("fyc/*"))
     ]
     seconds = timed(lambda: [find_walks(masks) for masks in walks])
     print(
         f"silhouettes to energy image: "
         f"{sum(map(len, walks)) * yardstick / seconds:.0f} frames a yardstick"
     )
-    gallery, images, rng = Gallery(), list(energies.values()), np.random.default_rng(0)
-    for person in range(1000):
+
+
+def large_gallery_speed(scratch: Path, energies, probe: Path, yardstick: float) -> None:
+    """Each person of the gallery is a blend of three of `energies`."""
+    gallery = Gallery()
+    images = list(energies.values())
+    rng = np.random.default_rng(0)
+    for person in range(LARGE_GALLERY_PEOPLE):
         mixed = np.mean([images[at] for at in rng.integers(len(images), size=3)], 0)
-        gallery.enroll(
-            str(person), [Walk(mixed * rng.uniform(0.9, 1, mixed.shape)) for _ in range(4)]
-        )
+        walks = [Walk(mixed * rng.uniform(0.9, 1, mixed.shape)) for _ in range(LARGE_GALLERY_WALKS)]
+        gallery.enroll(str(person), walks)
+    # The first ranking fits the matcher.
     refit, once = (timed(lambda: gallery.rank(Walk(images[0]))) / yardstick for _ in range(2))
-    gallery.save(work / "large.npz")
-    done = run("gait", "identify", work / "large.npz", work / "casia-a/fyc/00_1")
+    gallery.save(scratch / "large.npz")
+    done = run("gait", "identify", scratch / "large.npz", probe)
     print(
-        f"1,000 people: refit {refit:.0f}, identification {once:.2f} yardsticks; "
-        f"the command {done.seconds:.1f} s, {done.megabytes:.0f} MB"
+        f"{LARGE_GALLERY_PEOPLE:,} people: refit {refit:.0f}, identification {once:.2f} "
+        f"yardsticks; the command {done.seconds:.1f} s, {done.megabytes:.0f} MB"
     )
-    (work / "small.npz").unlink(missing_ok=True)
+
+
+def video_speed(scratch: Path, yardstick: float) -> None:
+    gallery = scratch / "small.npz"
+    gallery.unlink(missing_ok=True)
     for crossings in 1, 6:
-        clip, frames = film_walks(folders, crossings), 100 * crossings
-        run("gait", "enroll", work / "small.npz", "walker", clip)
-        seconds = run("gait", "identify", work / "small.npz", clip).seconds
+        clip = film_walks(scratch, crossings)
+        frames = FRAMES_PER_CROSSING * crossings
+        run("gait", "enroll", gallery, "walker", clip)
+        seconds = run("gait", "identify", gallery, clip).seconds
         print(
             f"{frames} frames of 720p to a name: {seconds:.1f} s, "
             f"{seconds / frames / yardstick:.2f} yardsticks a frame"
@@ -163,19 +195,20 @@ def speed(folders: Folders, energies) -> None:
 
 
 def main() -> None:
+    scratch = parse_arguments(__doc__, [needs.CASIA_A, needs.CASIA_B, needs.BACKGROUNDS]).scratch
     cv2.setNumThreads(1)
-    folders = parse_folders(__doc__)
-    for name in "casia-a", "casia-b-gei-sample":
-        if not (folders.work / name).exists():
-            shutil.unpack_archive(
-                next((folders.material / "data/gait" / name).glob("casia*")), folders.work / name
-            )
-    casia, drawn = read_casia(folders.work / "casia-a", 2)[1], generated()
-    table("CASIA A", "A", casia)
-    table("CASIA B sample", *read_casia(folders.work / "casia-b-gei-sample", 2))
+    casia_a = unpacked(needs.CASIA_A, scratch)
+    casia_b = unpacked(needs.CASIA_B, scratch)
+    _, real = read_casia(casia_a, threads=2)
+    drawn = generated()
+    table("CASIA A", "A", real)
+    table("CASIA B sample", *read_casia(casia_b, threads=2))
     table("generated", "B", drawn)
-    strangers(casia)
-    speed(folders, drawn)
+    strangers(real)
+    yardstick = measure_yardstick()
+    energy_speed(casia_a, yardstick)
+    large_gallery_speed(scratch, drawn, casia_a / "fyc/00_1", yardstick)
+    video_speed(scratch, yardstick)
 
 
 if __name__ == "__main__":

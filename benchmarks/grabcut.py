@@ -3,15 +3,39 @@
 import json
 import statistics
 import time
+from pathlib import Path
+from typing import NamedTuple
 from urllib.request import urlopen
 
 import cv2
 import numpy as np
-from common import Folders, parse_folders, run
+from cases.public import msrc_photos
+from harness import needs
+from harness.arguments import parse_arguments
+from harness.running import measure_yardstick, run
+from scoring.masks import SUBJECT, UNSCORED, iou
 
 from figureground.cutout import grabcut
-from figureground.media import read_image, write_image
+from figureground.media import write_image
 from figureground.studio.server import serving
+
+OPENCV_ITERATIONS = 5
+FAILED_BELOW_IOU = 0.5
+BOX_GROWTH = 0.15  # of a box's side, on each side
+NOISE_LEVELS = 3  # the most that an enlarged photo's noise adds or takes
+STUDIO_EVERY = 10  # photos
+STUDIO_PIXELS = 2e6
+STROKES = [("keep", SUBJECT), ("remove", 0)] * 3  # each with the level of the truth it starts on
+STROKE_RADIUS = 8
+STROKE_LENGTH = 30
+LARGE_PHOTO = 33  # its place in the order of names
+LARGE_PIXELS = 12e6
+
+
+class Case(NamedTuple):
+    image: np.ndarray
+    truth: np.ndarray
+    box: tuple[int, int, int, int]
 
 
 def opencv(image, box):
@@ -19,7 +43,10 @@ def opencv(image, box):
     # OpenCV needs some background.
     whole = box[2:] == image.shape[1::-1]
     inset = (1, 1, box[2] - 2, box[3] - 2) if whole else box
-    return cv2.grabCut(image, None, inset, None, None, 5, cv2.GC_INIT_WITH_RECT)[0] & 1 > 0
+    labels, *_ = cv2.grabCut(
+        image, None, inset, None, None, OPENCV_ITERATIONS, cv2.GC_INIT_WITH_RECT
+    )
+    return labels & 1 > 0
 
 
 METHODS = {
@@ -29,74 +56,78 @@ METHODS = {
 }
 
 
-def grown(box, shape, share):
-    x, y, width, height = box
-    left, top = max(0, round(x - share * width)), max(0, round(y - share * height))
-    right, bottom = (
-        min(shape[1], round(x + (1 + share) * width)),
-        min(shape[0], round(y + (1 + share) * height)),
-    )
-    return left, top, right - left, bottom - top
+def with_grown_box(case: Case) -> Case:
+    x, y, width, height = case.box
+    left = max(0, round(x - BOX_GROWTH * width))
+    top = max(0, round(y - BOX_GROWTH * height))
+    right = min(case.truth.shape[1], round(x + (1 + BOX_GROWTH) * width))
+    bottom = min(case.truth.shape[0], round(y + (1 + BOX_GROWTH) * height))
+    return case._replace(box=(left, top, right - left, bottom - top))
 
 
 def compare(label, cases, names=tuple(METHODS)) -> None:
     for name in names:
-        errors, overlaps, wrong, seconds = [], [], 0, 0
+        errors = []
+        overlaps = []
+        wrong = 0
+        seconds = 0
         for image, truth, box in cases:
             began = time.perf_counter()
             mask = METHODS[name](image, box)
             seconds += time.perf_counter() - began
             x, y, width, height = box
-            scored, true = truth != 128, truth == 255
-            missed = (mask != true) & scored
+            scored = truth != UNSCORED
+            missed = (mask != (truth == SUBJECT)) & scored
             inside = np.s_[y : y + height, x : x + width]
             errors.append(missed[inside].sum() / scored[inside].sum())
-            overlaps.append((mask & true).sum() / ((mask | true) & scored).sum())
+            overlaps.append(iou(mask, truth))
             wrong += missed.sum()
+        failed = np.sum(np.array(overlaps) < FAILED_BELOW_IOU)
         print(
             f"{label}, {name}: {np.mean(errors):.2%} of the box, {wrong} wrong pixels, lowest IoU "
-            f"{min(overlaps):.2f} ({np.sum(np.array(overlaps) < 0.5)} below 0.5), "
+            f"{min(overlaps):.2f} ({failed} below {FAILED_BELOW_IOU}), "
             f"{1000 * seconds / len(cases):.1f} ms",
             flush=True,
         )
 
 
-def enlarged(case, pixels):
+def enlarged(case: Case, pixels: float) -> Case:
     """A case at another size, with a sensor's noise."""
     image, truth, box = case
     scale = np.sqrt(pixels / truth.size)
     image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC)
-    noise = np.random.default_rng(0).integers(-3, 4, image.shape, np.int8)
+    noise = np.random.default_rng(0).integers(-NOISE_LEVELS, NOISE_LEVELS + 1, image.shape, np.int8)
     truth = cv2.resize(truth, image.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-    return cv2.add(image, noise, dtype=cv2.CV_8U), truth, tuple(int(scale * side) for side in box)
+    box = tuple(int(scale * side) for side in box)
+    return Case(cv2.add(image, noise, dtype=cv2.CV_8U), truth, box)
 
 
-def studio(folders: Folders, cases) -> None:
-    times, rng = [], np.random.default_rng(0)
-    for image, truth, box in (enlarged(case, 2e6) for case in cases):
-        write_image(folders.work / "photo.png", image)
-        with serving(folders.work / "photo.png", 0, 1) as address:
-            key, drawing = (
-                json.load(urlopen(address + "api/opened"))[0]["key"],
-                {"box": box, "strokes": []},
-            )
-            for label, level in [(None, 0), *[("keep", 255), ("remove", 0)] * 3]:
-                y, x = (
-                    rng.choice(np.argwhere(truth[box[1] :, box[0] :][: box[3], : box[2]] == level))
-                    + box[1::-1]
-                )
-                if label:
-                    drawing["strokes"].append(
-                        {
-                            "label": label,
-                            "radius": 8,
-                            "points": [[int(x), int(y)], [int(x) + 30, int(y)]],
-                        }
-                    )
-                began = time.perf_counter()
-                urlopen(f"{address}api/mask?photo={key}", json.dumps(drawing).encode()).read()
-                times += [time.perf_counter() - began] * bool(label)
-    yardstick = float(folders.tool("yardstick.py"))
+def stroke_times(address: str, case: Case, rng: np.random.Generator) -> list[float]:
+    """Seconds from request to reply of each stroke that follows the box."""
+    key = json.load(urlopen(address + "api/opened"))[0]["key"]
+    left, top, width, height = case.box
+    inside = case.truth[top : top + height, left : left + width]
+    drawing = {"box": case.box, "strokes": []}
+    times = []
+    for label, level in [(None, 0), *STROKES]:
+        y, x = map(int, rng.choice(np.argwhere(inside == level)) + np.array([top, left]))
+        if label:
+            points = [[x, y], [x + STROKE_LENGTH, y]]
+            drawing["strokes"].append({"label": label, "radius": STROKE_RADIUS, "points": points})
+        began = time.perf_counter()
+        urlopen(f"{address}api/mask?photo={key}", json.dumps(drawing).encode()).read()
+        times.append(time.perf_counter() - began)
+    return times[1:]
+
+
+def studio(scratch: Path, cases: list[Case]) -> None:
+    times = []
+    rng = np.random.default_rng(0)
+    for case in (enlarged(case, STUDIO_PIXELS) for case in cases):
+        write_image(scratch / "photo.png", case.image)
+        with serving(scratch / "photo.png", 0, 1) as address:
+            times += stroke_times(address, case, rng)
+    yardstick = measure_yardstick()
     print(
         f"a stroke at 2 MP, yardsticks: median {statistics.median(times) / yardstick:.2f}, "
         f"worst {max(times) / yardstick:.2f}",
@@ -104,40 +135,24 @@ def studio(folders: Folders, cases) -> None:
     )
 
 
+def large(scratch: Path, case: Case) -> None:
+    compare("12 MP", [case], ["OpenCV", "default"])
+    write_image(scratch / "large.jpg", case.image)
+    line = "cut", scratch / "large.jpg", "-o", scratch / "cut.png", "--overwrite"
+    for options in (), ("--soft",):
+        done = run(*line, *options, "--box", ",".join(map(str, case.box)))
+        print(f"the command at 12 MP {options}: {done.seconds:.1f} s, {done.megabytes:.0f} MB")
+
+
 def main() -> None:
+    scratch = parse_arguments(__doc__, [needs.MSRC]).scratch
     cv2.setNumThreads(1)
-    folders = parse_folders(__doc__)
-    data = folders.material / "data/grabcut"
-    cases = [
-        (
-            read_image(next(data.glob(f"images/{name}.*"))),
-            read_image(data / f"truth/{name}.png")[..., 0],
-            tuple(box),
-        )
-        for name, box in sorted(json.loads((data / "boxes.json").read_text())["boxes"].items())
-    ]
+    cases = [Case(photo, truth, box) for _, photo, truth, box in msrc_photos()]
     compare("warm-up", cases[:1], ["exact", "default"])
     compare("MSRC", cases)
-    compare(
-        "boxes grown",
-        [(a, b, grown(box, b.shape, 0.15)) for a, b, box in cases],
-        ["OpenCV", "default"],
-    )
-    studio(folders, cases[::10])
-    image, _, box = large = enlarged(cases[33], 12e6)
-    compare("12 MP", [large], ["OpenCV", "default"])
-    write_image(folders.work / "large.jpg", image)
-    for options in (), ("--soft",):
-        line = (
-            "cut",
-            folders.work / "large.jpg",
-            "-o",
-            folders.work / "cut.png",
-            "--overwrite",
-            *options,
-        )
-        done = run(*line, "--box", ",".join(map(str, box)))
-        print(f"the command at 12 MP {options}: {done.seconds:.1f} s, {done.megabytes:.0f} MB")
+    compare("boxes grown", list(map(with_grown_box, cases)), ["OpenCV", "default"])
+    studio(scratch, cases[::STUDIO_EVERY])
+    large(scratch, enlarged(cases[LARGE_PHOTO], LARGE_PIXELS))
 
 
 if __name__ == "__main__":

@@ -13,13 +13,20 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from common import COMMAND, Folders, derive, parse_folders, run
+from cases.caching import derive
+from cases.public import unpacked
+from harness import needs
+from harness.arguments import parse_arguments
+from harness.running import COMMAND, run
 
 KILLS = 20
+MOMENTS = (0.15, 1)  # the range of a kill's time, as a share of an undisturbed run
+BATCH_CLIPS = 8
+TRAINING_CUTOUTS = 4
 
 
 def files(folder: Path, *, hidden: bool) -> dict[Path, bytes]:
-    """A checkpoint's bytes depend on how it was pickled, and records hold times."""
+    """Less checkpoints, whose bytes depend on their pickling, and records, which hold times."""
     paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
     return {
         path: (folder / path).read_bytes()
@@ -38,18 +45,23 @@ def trial(name: str, folder: Path, line: list, prepare=lambda: None) -> int:
         prepare()
         return files(folder, hidden=False)
 
-    before, seconds, expected = reset(), run(*line).seconds, files(folder, hidden=True)
-    rng, faults, kills = random.Random(0), 0, 0
+    before = reset()
+    seconds = run(*line).seconds
+    expected = files(folder, hidden=True)
+    rng = random.Random(0)
+    faults = 0
+    kills = 0
     while kills < KILLS:
         reset()
         words = [*COMMAND, *map(str, line)]
         with subprocess.Popen(words, stderr=subprocess.DEVNULL, start_new_session=True) as process:
             with suppress(subprocess.TimeoutExpired):
-                process.wait(rng.uniform(0.15, 1) * seconds)
+                process.wait(rng.uniform(*MOMENTS) * seconds)
                 continue
             # By turns with its workers, and alone.
             (os.killpg if kills % 2 else os.kill)(process.pid, signal.SIGKILL)
-        kills, left = kills + 1, files(folder, hidden=False)
+        kills += 1
+        left = files(folder, hidden=False)
         wrong = [path for path in before if path not in left] + [
             path
             for path, content in left.items()
@@ -66,49 +78,58 @@ def trial(name: str, folder: Path, line: list, prepare=lambda: None) -> int:
     return faults
 
 
-def trials(folders: Folders):
-    work, place, intel = folders.work, folders.work / "killed", folders.data / "captures/intel"
-    for folder in "few", "cutouts", "moves/a", "moves/b":
-        (work / folder).mkdir(parents=True, exist_ok=True)
-    for number in range(8):
-        derive(
-            intel / "person3.mp4", work / f"few/{number}.mp4", "-frames:v 20", f"-ss {5 + number}"
-        )
-    options = "--plate", intel / "person3_back.png", "--jobs", 2, "--resume"
-    yield "batch", place, ["matte", work / "few", "-o", place, *options]
+def batch(name: str, scratch: Path, place: Path) -> int:
+    clips = scratch / "few"
+    clips.mkdir(exist_ok=True)
+    source = needs.INTEL.path / "person3.mp4"
+    for number in range(BATCH_CLIPS):
+        derive(source, clips / f"{number}.mp4", "-frames:v 20", f"-ss {5 + number}")
+    options = "--plate", source.with_name("person3_back.png"), "--jobs", 2, "--resume"
+    return trial(name, place, ["matte", clips, "-o", place, *options])
 
-    if not (work / "casia-a").exists():
-        shutil.unpack_archive(
-            next(folders.material.glob("data/gait/casia-a/casia*")), work / "casia-a"
-        )
-    first = "gait", "enroll", place / "team.npz", "first", work / "casia-a/fyc/00_1"
-    yield (
-        "enrolment",
-        place,
-        ["gait", "enroll", place / "team.npz", work / "casia-a"],
-        lambda: run(*first),
-    )
 
+def enrolment(name: str, scratch: Path, place: Path) -> int:
+    walks = unpacked(needs.CASIA_A, scratch)
+    enroll = "gait", "enroll", place / "team.npz"
+    return trial(name, place, [*enroll, walks], lambda: run(*enroll, "first", walks / "fyc/00_1"))
+
+
+def actions_training(name: str, scratch: Path, place: Path) -> int:
+    moves = scratch / "moves"
     for label, action in ("a", "run"), ("b", "jump"):
-        for clip in folders.material.glob(f"data/actions/weizmann-fixed/{action}/*.mp4"):
-            shutil.copy(clip, work / "moves" / label)
-    yield (
-        "actions train",
-        place,
-        ["actions", "train", work / "moves", "-o", place / "m.npz", "--overwrite"],
-    )
+        (moves / label).mkdir(parents=True, exist_ok=True)
+        for clip in needs.WEIZMANN_FIXED.path.glob(f"{action}/*.mp4"):
+            shutil.copy(clip, moves / label)
+    return trial(name, place, ["actions", "train", moves, "-o", place / "m.npz", "--overwrite"])
 
-    for cutout in sorted(folders.data.glob("foregrounds/ccp/*.webp"))[-4:]:
-        shutil.copy(cutout, work / "cutouts")
-    sources = "--foregrounds", work / "cutouts", "--backgrounds", folders.data / "backgrounds/kodak"
+
+def matting_training(name: str, scratch: Path, place: Path) -> int:
+    cutouts = scratch / "cutouts"
+    cutouts.mkdir(exist_ok=True)
+    for cutout in sorted(needs.FOREGROUNDS.path.glob("ccp/*.webp"))[-TRAINING_CUTOUTS:]:
+        shutil.copy(cutout, cutouts)
+    sources = "--foregrounds", cutouts, "--backgrounds", needs.BACKGROUNDS.path / "kodak"
     options = "--steps", 30, "--batch", 2, "--hold-out", 1, "--validate-every", 10, "--threads", 1
-    yield (
-        "train matting",
-        place,
-        ["train", "matting", *sources, *options, "-o", place / "m.npz", "--overwrite"],
-    )
+    line = ["train", "matting", *sources, *options, "-o", place / "m.npz", "--overwrite"]
+    return trial(name, place, line)
+
+
+TRIALS = {
+    "batch": (batch, [needs.INTEL, needs.FFMPEG]),
+    "enrolment": (enrolment, [needs.CASIA_A]),
+    "actions train": (actions_training, [needs.WEIZMANN_FIXED]),
+    "train matting": (matting_training, [needs.FOREGROUNDS, needs.BACKGROUNDS, needs.TORCH]),
+}
+
+
+def main() -> None:
+    arguments = parse_arguments(__doc__, cases={name: own for name, (_, own) in TRIALS.items()})
+    faults = 0
+    for name, (run_trial, _) in TRIALS.items():
+        if arguments.wants(name):
+            faults += run_trial(name, arguments.scratch, arguments.scratch / "killed")
+    sys.exit(faults)
 
 
 if __name__ == "__main__":
-    given = parse_folders(__doc__, "only the trials whose names hold one of these")
-    sys.exit(sum(trial(*one) for one in trials(given) if given.wants(one[0])))
+    main()

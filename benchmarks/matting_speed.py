@@ -1,13 +1,17 @@
-"""Time and peak memory of matting, start-up included. Run it on an idle machine; needs ffmpeg."""
+"""Time and peak memory of matting, start-up included. Run it on an idle machine."""
 
 import statistics
-import sys
 import tempfile
 from pathlib import Path
 
-from common import Folders, derive, parse_folders, run
+from cases import clips
+from cases.caching import derive, ten_times_as_long
+from cases.clips import FRAMES
+from harness import needs
+from harness.arguments import parse_arguments
+from harness.running import PYTHON, measure_yardstick, run
 
-FRAMES = 300
+HELP_REPEATS = 7
 GREEN = "--background", "#00b140"
 API_SCRIPT = """
 import sys, figureground
@@ -23,15 +27,16 @@ matter.matte(first)
 began = time.perf_counter()
 for frame in frames:
     matter.matte(frame).alpha
-print(f"{10 * (time.perf_counter() - began):.1f} ms a frame")
+print(f"{1000 * (time.perf_counter() - began) / len(frames):.1f} ms a frame")
 """
 
 
-def report(folders: Folders, label: str, frames: int, *arguments, repeats: int = 1, **options):
-    yardstick = float(folders.tool("yardstick.py"))
+def report(label: str, frames: int, *arguments, repeats: int = 1, **options):
+    yardstick = measure_yardstick()
     runs = [run(*arguments, **options) for _ in range(repeats)]
     times = sorted(one.seconds for one in runs)
-    median, peak = statistics.median(times), max(one.megabytes for one in runs)
+    median = statistics.median(times)
+    peak = max(one.megabytes for one in runs)
     print(
         f"{label}: {median:.1f} s ({times[0]:.1f} to {times[-1]:.1f}), {frames / median:.1f} fps, "
         f"{median / frames / yardstick:.2f} yardsticks of {1000 * yardstick:.0f} ms, {peak:.0f} MB",
@@ -40,49 +45,52 @@ def report(folders: Folders, label: str, frames: int, *arguments, repeats: int =
 
 
 def main() -> None:
-    folders = parse_folders(__doc__)
-    clips, work = folders.clips(), folders.work
-    tripod, plate = clips / "tripod.mp4", clips / "tripod_back.png"
+    scratch = parse_arguments(__doc__, [*clips.NEEDS, needs.FFMPEG]).scratch
+    tripod = clips.standard_clips(scratch) / "tripod.mp4"
+    plate = tripod.with_name("tripod_back.png")
+    handheld = tripod.with_name("handheld.mp4")
 
     def matte(label: str, frames: int, source: Path, name: str, *options, repeats: int = 1) -> None:
-        line = "matte", source, "-o", work / name, "--overwrite", *options
-        report(folders, label, frames, *line, repeats=repeats)
+        line = "matte", source, "-o", scratch / name, "--overwrite", *options
+        report(label, frames, *line, repeats=repeats)
 
-    print(f"--help: {statistics.median(run('--help').seconds for _ in range(7)):.2f} s")
-    short = "matte", tripod, "-o", work / "out.mp4", *GREEN, "--end", "0.1", "--overwrite"
+    print(f"--help: {statistics.median(run('--help').seconds for _ in range(HELP_REPEATS)):.2f} s")
+    short = "matte", tripod, "-o", scratch / "out.mp4", *GREEN, "--end", "0.1", "--overwrite"
     with tempfile.TemporaryDirectory() as cache:
         cold, warm = (run(*short, NUMBA_CACHE_DIR=cache).seconds for _ in range(2))
     print(f"three frames: {cold:.1f} s on the first run, then {warm:.1f} s", flush=True)
     run(*short)
 
     matte("tripod to .mp4", FRAMES, tripod, "out.mp4", *GREEN, repeats=3)
-    python = {"program": [sys.executable, "-c"]}
-    report(folders, "the same from Python", FRAMES, API_SCRIPT, tripod, work / "out.mp4", **python)
-    print("Matter.matte on arrays:", run(ARRAY_SCRIPT, tripod, plate, **python).messages.strip())
+    report("the same from Python", FRAMES, API_SCRIPT, tripod, scratch / "out.mp4", program=PYTHON)
+    print(
+        "Matter.matte on arrays:", run(ARRAY_SCRIPT, tripod, plate, program=PYTHON).messages.strip()
+    )
     floor = "-v", "error", "-y", "-i", tripod, "-vf", "format=rgb24,format=yuv420p"
-    encoder = "-preset", "superfast", "-crf", "18", work / "out.mp4"
-    report(folders, "FFmpeg, no matting", FRAMES, *floor, *encoder, program=["ffmpeg"])
+    encoder = "-preset", "superfast", "-crf", "18", scratch / "out.mp4"
+    report("FFmpeg, no matting", FRAMES, *floor, *encoder, program=["ffmpeg"])
     matte("one thread", FRAMES, tripod, "out.mp4", *GREEN, "--threads", "1")
-    matte("handheld to .mp4", FRAMES, clips / "handheld.mp4", "out.mp4", *GREEN)
+    matte("handheld to .mp4", FRAMES, handheld, "out.mp4", *GREEN)
     for source in "london", "ccp":
-        matte(f"{source} to .mp4", FRAMES, folders.clips(source) / "tripod.mp4", "out.mp4", *GREEN)
-    alone = derive(tripod, work / "alone.mp4", "-c copy")
+        other = clips.standard_clips(scratch, source) / "tripod.mp4"
+        matte(f"{source} to .mp4", FRAMES, other, "out.mp4", *GREEN)
+    alone = derive(tripod, scratch / "alone.mp4", "-c copy")
     matte("no plate given", FRAMES, alone, "out.mp4", *GREEN)
-    alone = derive(clips / "handheld.mp4", work / "handheld-alone.mp4", "-c copy")
+    alone = derive(handheld, scratch / "handheld-alone.mp4", "-c copy")
     matte("handheld, no plate given", FRAMES, alone, "out.mp4", *GREEN, repeats=3)
     matte("only people", FRAMES, tripod, "out.mp4", *GREEN, "--only-people")
     matte("blurred background", FRAMES, tripod, "out.mp4", "--background", "blur")
     for suffix in ".webm", ".mov", ".mkv", ".png":
         matte(f"tripod to {suffix}", FRAMES, tripod, f"out{suffix}")
 
-    long = derive(tripod, work / "long.mp4", "-c copy", "-stream_loop 9")
+    long = ten_times_as_long(tripod, scratch)
     matte("ten times as long", 10 * FRAMES, long, "out.mp4", *GREEN, "--plate", plate)
     for size in "320x180", "3840x2160":
-        scaled = derive(tripod, work / f"{size}.mp4", f"-s {size} -preset veryfast -crf 20")
+        scaled = derive(tripod, scratch / f"{size}.mp4", f"-s {size} -preset veryfast -crf 20")
         matte(size, FRAMES, scaled, "out.mp4", *GREEN, "--plate", plate)
     for size in "4608x2592", "13440x7560":
-        photo = derive(tripod, work / f"{size}.jpg", f"-s {size} -frames:v 1 -q:v 2")
-        derive(plate, work / f"{size}_back.jpg", f"-s {size} -q:v 2")
+        photo = derive(tripod, scratch / f"{size}.jpg", f"-s {size} -frames:v 1 -q:v 2")
+        derive(plate, scratch / f"{size}_back.jpg", f"-s {size} -q:v 2")
         matte(f"a photo of {size}", 1, photo, "photo.png")
 
 

@@ -1,4 +1,13 @@
-"""People in real footage, with no plate: `matte`, `cut`, and the network's other answers."""
+"""Accuracy on real footage: of `matte` with no plate, of `cut`, and of the person network.
+
+real      matting error on ordinary clips
+keyed     matting error and flicker against true alpha, with a plate and without
+highway   false person boxes in a clip of cars
+boxes     `cut` around the people of the ordinary clips
+objects   `cut` on the MSRC photos, beside GrabCut by colour alone
+palms     palms that agree with MediaPipe Holistic's
+tones     the share of true skin that is found to be a person's, by tone
+"""
 
 import csv
 import json
@@ -9,80 +18,20 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from common import Folders, parse_folders, run
+from cases.public import msrc_photos, skin_photos
+from harness import needs
+from harness.arguments import parse_arguments
+from harness.running import run
+from scoring.masks import SUBJECT, iou, skin_tone
+from scoring.mattes import score_clip
+from scoring.real_clips import score_real_clips
 
 import figureground
+from figureground.cutout import grabcut, person_in_box
 from figureground.media import open_clip, read_image, write_image
 from figureground.vision import PersonModel
 
 BOX_MARGIN = 8
-
-
-def overlap(found, truth, scored=True) -> float:
-    return (found & truth & scored).sum() / max(((found | truth) & scored).sum(), 1)
-
-
-def frame_of(clip: Path, number: int):
-    return next(islice(open_clip(clip), number, None))
-
-
-def real(folders: Folders) -> None:
-    clips, results = folders.material / "data/real", folders.work / "real"
-    run("matte", *sorted(clips.glob("*.mp4")), "-o", f"{results}/", "--alpha-only", "--overwrite")
-    print("real:", folders.tool("real_clips.py", clips, results))
-
-
-def keyed(folders: Folders) -> None:
-    result = folders.work / "keyed.mkv"
-    for label in "no plate", "a plate":
-        scores = []
-        for clip in sorted((folders.data / "keyed").glob("*.mp4")):
-            plate = clip.with_name(f"{clip.stem}_plate.png") if label == "a plate" else None
-            figureground.matte(clip, result, plate=plate, alpha_only=True, overwrite=True)
-            truth = clip.with_name(f"{clip.stem}_alpha.mkv")
-            scores.append(json.loads(folders.tool("matting_clips.py", "score", truth, result)))
-        sad, flicker = (np.mean([one[name] for one in scores]) for name in ("sad", "flicker"))
-        print(f"keyed, with {label}: SAD {sad:.3f}, flicker {flicker:.2f}")
-
-
-def highway(folders: Folders) -> None:
-    clip, table = folders.material / "data/motion/highway/input.mp4", folders.work / "boxes.csv"
-    report = figureground.people(clip, folders.work / "people.mkv", boxes=table, overwrite=True)
-    with table.open() as file:
-        frames = {row["frame"] for row in csv.DictReader(file)}
-    print(f"highway: a person box in {len(frames)} of {report.frames} frames")
-
-
-def boxes(folders: Folders) -> None:
-    overlaps = []
-    for path in sorted((folders.material / "data/real").glob("*.png")):
-        truth = read_image(path)[..., 0]
-        x, y, width, height = cv2.boundingRect((truth == 255).view(np.uint8))
-        box = x - BOX_MARGIN, y - BOX_MARGIN, width + 2 * BOX_MARGIN, height + 2 * BOX_MARGIN
-        photo = frame_of(path.with_name(f"{path.stem[:-4]}.mp4"), int(path.stem[-3:]))
-        overlaps.append(overlap(cut(photo, box), truth == 255, truth != 128))
-    print(f"cut around real people, IoU: mean {np.mean(overlaps):.3f}, least {min(overlaps):.3f}")
-
-
-def objects(folders: Folders) -> None:
-    """The MSRC photos through `cut`, beside GrabCut by colour alone."""
-    from figureground.cutout import grabcut, person_in_box
-
-    data, errors = folders.material / "data/grabcut", defaultdict(list)
-    for name, box in sorted(json.loads((data / "boxes.json").read_text())["boxes"].items()):
-        photo = read_image(next(data.glob(f"images/{name}.*")))
-        truth = read_image(data / f"truth/{name}.png")[..., 0]
-        is_person = person_in_box(photo, box) is not None
-        pair = [
-            overlap(mask, truth == 255, truth != 128)
-            for mask in (cut(photo, box), grabcut(photo, box=box))
-        ]
-        errors["taken for people" if is_person else "others"].append(pair)
-        if is_person:
-            print(f"  {name}: {pair[0]:.3f}, by colour {pair[1]:.3f}")
-    for kind, pairs in errors.items():
-        ours, by_colour = np.mean(pairs, 0)
-        print(f"MSRC, {len(pairs)} {kind}, IoU: {ours:.3f}, by colour {by_colour:.3f}")
 
 
 def cut(photo, box):
@@ -92,44 +41,115 @@ def cut(photo, box):
         return read_image(report.output)[..., 0] > 127
 
 
-def palms(folders: Folders) -> None:
-    data, model, by_frame = folders.material / "data", PersonModel(threads=2), defaultdict(list)
-    with (data / "skin/hands.csv").open() as file:
+def real(scratch: Path) -> None:
+    clips = needs.REAL.path
+    results = scratch / "real"
+    run("matte", *sorted(clips.glob("*.mp4")), "-o", f"{results}/", "--alpha-only", "--overwrite")
+    print("real:", json.dumps(score_real_clips(clips, results)))
+
+
+def keyed(scratch: Path) -> None:
+    result = scratch / "keyed.mkv"
+    for label in "no plate", "a plate":
+        scores = []
+        for clip in sorted(needs.KEYED.path.glob("*.mp4")):
+            plate = clip.with_name(f"{clip.stem}_plate.png") if label == "a plate" else None
+            figureground.matte(clip, result, plate=plate, alpha_only=True, overwrite=True)
+            scores.append(score_clip(clip.with_name(f"{clip.stem}_alpha.mkv"), result))
+        sad = np.mean([one["sad"] for one in scores])
+        flicker = np.mean([one["flicker"] for one in scores])
+        print(f"keyed, with {label}: SAD {sad:.3f}, flicker {flicker:.2f}")
+
+
+def highway(scratch: Path) -> None:
+    clip = needs.MOTION.path / "highway/input.mp4"
+    table = scratch / "boxes.csv"
+    report = figureground.people(clip, scratch / "people.mkv", boxes=table, overwrite=True)
+    with table.open() as file:
+        frames = {row["frame"] for row in csv.DictReader(file)}
+    print(f"highway: a person box in {len(frames)} of {report.frames} frames")
+
+
+def boxes(_scratch: Path) -> None:
+    overlaps = []
+    for path in sorted(needs.REAL.path.glob("*.png")):
+        truth = read_image(path)[..., 0]
+        x, y, width, height = cv2.boundingRect((truth == SUBJECT).view(np.uint8))
+        box = x - BOX_MARGIN, y - BOX_MARGIN, width + 2 * BOX_MARGIN, height + 2 * BOX_MARGIN
+        name, number = path.stem.rsplit("_", 1)
+        photo = next(islice(open_clip(path.with_name(f"{name}.mp4")), int(number), None))
+        overlaps.append(iou(cut(photo, box), truth))
+    print(f"cut around real people, IoU: mean {np.mean(overlaps):.3f}, least {min(overlaps):.3f}")
+
+
+def objects(_scratch: Path) -> None:
+    overlaps = defaultdict(list)
+    for name, photo, truth, box in msrc_photos():
+        is_person = person_in_box(photo, box) is not None
+        ours = iou(cut(photo, box), truth)
+        by_colour = iou(grabcut(photo, box=box), truth)
+        overlaps["taken for people" if is_person else "others"].append((ours, by_colour))
+        if is_person:
+            print(f"  {name}: {ours:.3f}, by colour {by_colour:.3f}")
+    for kind, pairs in overlaps.items():
+        ours, by_colour = np.mean(pairs, 0)
+        print(f"MSRC, {len(pairs)} {kind}, IoU: {ours:.3f}, by colour {by_colour:.3f}")
+
+
+def palm_agrees(people, row: dict[str, str]) -> bool:
+    """With a row of hands.csv, in which no place means that the hand is out of the picture."""
+    palm = getattr(people[0], f"{row['side']}_palm") if people else None
+    if palm is None or not row["x"]:
+        return palm is None and not row["x"]
+    miss = np.hypot(palm.x - float(row["x"]), palm.y - float(row["y"]))
+    return miss <= float(row["tolerance"])
+
+
+def palms(_scratch: Path) -> None:
+    model = PersonModel(threads=2)
+    clips = {
+        path.stem: path
+        for data_set in (needs.SIGNING, needs.REAL)
+        for path in data_set.path.glob("*.mp4")
+    }
+    by_frame = defaultdict(list)
+    with (needs.PALMS.path / "hands.csv").open() as file:
         for row in csv.DictReader(file):
             by_frame[row["clip"], int(row["frame"])].append(row)
     right = []
     for name in sorted({clip for clip, _ in by_frame}):
-        for number, frame in enumerate(open_clip(next(data.glob(f"**/{name}.mp4"))), 1):
-            rows = by_frame[name, number]
-            people = model.find(frame) if rows else []
-            for row in rows:
-                palm = getattr(people[0], f"{row['side']}_palm") if people else None
-                if palm is None or not row["x"]:
-                    right.append(palm is None and not row["x"])
-                else:
-                    miss = np.hypot(palm.x - float(row["x"]), palm.y - float(row["y"]))
-                    right.append(miss <= float(row["tolerance"]))
+        for number, frame in enumerate(open_clip(clips[name]), 1):
+            if rows := by_frame[name, number]:
+                people = model.find(frame)
+                right += [palm_agrees(people, row) for row in rows]
     print(f"palms that agree with MediaPipe Holistic: {np.mean(right):.1%} of {len(right)}")
 
 
-def tones(folders: Folders) -> None:
-    """The share of true skin that is found to be a person's, by its median lightness."""
-    data, model, found = folders.material / "data/skin", PersonModel(threads=2), defaultdict(list)
-    for path in sorted(data.glob("images/*.jpg")):
-        photo, skin = read_image(path), read_image(data / f"truth/{path.stem}.png")[..., 0] > 127
-        lightness = np.median(cv2.cvtColor(photo, cv2.COLOR_RGB2Lab)[skin][:, 0]) / 2.55
-        tone = "dark" if lightness < 45 else "medium" if lightness < 60 else "light"
-        found[path.stem.split("_")[0], tone].append((model.probability(photo)[skin] > 0.5).mean())
+def tones(_scratch: Path) -> None:
+    model = PersonModel(threads=2)
+    found = defaultdict(list)
+    for source, photo, skin in skin_photos():
+        found[source, skin_tone(photo, skin)].append((model.probability(photo)[skin] > 0.5).mean())
     for (source, tone), shares in sorted(found.items()):
         print(f"skin found, {source}, {tone}: {np.mean(shares):.1%} in {len(shares)} photos")
 
 
+CASES = {
+    real: [needs.REAL],
+    keyed: [needs.KEYED],
+    highway: [needs.MOTION],
+    boxes: [needs.REAL],
+    objects: [needs.MSRC],
+    palms: [needs.PALMS, needs.SIGNING, needs.REAL],
+    tones: [needs.SKIN_PHOTOS],
+}
+
+
 def main() -> None:
-    cases = real, keyed, highway, boxes, objects, palms, tones
-    folders = parse_folders(__doc__, ", ".join(case.__name__ for case in cases))
-    for case in cases:
-        if folders.wants(case.__name__):
-            case(folders)
+    arguments = parse_arguments(__doc__, cases={case.__name__: CASES[case] for case in CASES})
+    for case in CASES:
+        if arguments.wants(case.__name__):
+            case(arguments.scratch)
 
 
 if __name__ == "__main__":

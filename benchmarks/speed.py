@@ -1,17 +1,19 @@
-"""Time and peak memory of every job, by the command and from Python, beside OpenCV. Needs ffmpeg.
+"""Time and peak memory of every job, by the command and from Python, beside OpenCV.
 
 Run it on an idle machine. Each cell is a new process, so start-up is included.
 """
 
-import sys
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from common import Folders, Run, derive, film_walks, parse_folders, run
+from cases.caching import derive
+from cases.walks import film_walks
+from harness import needs
+from harness.arguments import parse_arguments
+from harness.running import OPENCV_PEERS, PYTHON, Run, measure_yardstick, run
 
-PYTHON = [sys.executable, "-c"]
-PEERS = [sys.executable, str(Path(__file__).with_name("peers.py"))]
+NEEDS = [needs.INTEL, needs.SIGNING, needs.BACKGROUNDS, needs.WEIZMANN_FIXED, needs.FFMPEG]
 # Each is the filter that makes it, its frames a second, and its length in frames.
 CLIPS = {
     "160x120": ("scale=160:120", 30, 90),
@@ -24,6 +26,9 @@ CLIPS = {
 PHOTOS = {"0.3 megapixels": (736, 414), "2 megapixels": (1920, 1080), "48 megapixels": (9248, 5202)}
 PEER_SUFFIXES = {"copy": ".mp4", "median": ".png"}
 FORMATS = ".webm", ".mov", ".mkv", ".png"
+BOX = 0.3, 0.02, 0.4, 0.9  # around the person, in shares of the photo's width and height
+# At 48 megapixels OpenCV's GrabCut would need a quarter of an hour.
+WIDEST_FOR_OPENCV = 1920
 
 
 class Case(NamedTuple):
@@ -46,11 +51,8 @@ def clips(source: Path, folder: Path, plate: Path | None = None):
         options = f"-vf {shape} -frames:v {frames} -an -preset veryfast -crf 20 -pix_fmt yuv420p"
         if plate:
             derive(plate, folder / f"{name}_back.png", f"-vf {shape}")
-        yield (
-            label,
-            derive(source, folder / f"{name}.mp4", options, f"-stream_loop -1 -r {rate}"),
-            frames,
-        )
+        clip = derive(source, folder / f"{name}.mp4", options, f"-stream_loop -1 -r {rate}")
+        yield label, clip, frames
 
 
 def file_job(label, job, source, frames, output, peer, **keywords) -> Case:
@@ -59,60 +61,67 @@ def file_job(label, job, source, frames, output, peer, **keywords) -> Case:
     return Case(f"{job}, {label}", source, frames, words, f"{job}(", keywords, peer)
 
 
-def cases(folders: Folders):
-    work, intel = folders.work, folders.data / "captures/intel"
-    plate = intel / "person3_back.png"
-    entered = derive(intel / "person3.mp4", work / "room.mp4", "-ss 5 -t 9 -crf 10")
-    rooms = list(clips(entered, work / "rooms", plate))
-    signing = folders.material / "data/skin/clips/wlasl_sunday_55778.mp4"
+def case_names() -> list[str]:
+    """The labels of `all_cases`, without making their inputs."""
+    clip_jobs = "matte", "subtract", "plate", "skin", "people", "extract", "identify", "predict"
+    return [
+        *(f"{job}, {label}" for job in clip_jobs for label in CLIPS),
+        *(f"matte, 720p to {suffix}" for suffix in FORMATS),
+        *(f"{job}, {label}" for label in PHOTOS for job in ("matte", "skin", "people", "cut")),
+    ]
+
+
+def all_cases(scratch: Path):
+    plate = needs.INTEL.path / "person3_back.png"
+    entered = derive(needs.INTEL.path / "person3.mp4", scratch / "room.mp4", "-ss 5 -t 9 -crf 10")
+    rooms = list(clips(entered, scratch / "rooms", plate))
+    signing = needs.SIGNING.path / "wlasl_sunday_55778.mp4"
     for job, suffix, peer, keywords, inputs in [
         ("matte", ".mp4", "copy", {"background": "#00b140"}, rooms),
         ("subtract", ".mkv", "mog2", {}, rooms),
         ("plate", ".png", "median", {}, rooms),
-        ("skin", ".mkv", "colour_box", {}, list(clips(signing, work / "signs"))),
+        ("skin", ".mkv", "colour_box", {}, list(clips(signing, scratch / "signs"))),
         ("people", ".mkv", "mog2", {}, rooms),
         ("extract", ".npz", "farneback", {}, rooms),
     ]:
         for label, clip, frames in inputs:
-            line = [peer, clip, work / f"peer{PEER_SUFFIXES.get(peer, '.mkv')}"]
-            yield file_job(label, job, clip, frames, work / f"out{suffix}", line, **keywords)
+            line = [peer, clip, scratch / f"peer{PEER_SUFFIXES.get(peer, '.mkv')}"]
+            yield file_job(label, job, clip, frames, scratch / f"out{suffix}", line, **keywords)
     _, clip, frames = rooms[1]
     for suffix in FORMATS:
-        yield file_job(f"720p to {suffix}", "matte", clip, frames, work / f"out{suffix}", [])
+        yield file_job(f"720p to {suffix}", "matte", clip, frames, scratch / f"out{suffix}", [])
     for label, (width, height) in PHOTOS.items():
-        options, result = f"-s {width}x{height} -frames:v 1 -q:v 2", work / "photo.png"
-        photo = derive(entered, work / f"{width}.jpg", f"-ss 3 {options}")
-        derive(plate, work / f"{width}_back.jpg", options)
+        options = f"-s {width}x{height} -frames:v 1 -q:v 2"
+        result = scratch / "photo.png"
+        photo = derive(entered, scratch / f"{width}.jpg", f"-ss 3 {options}")
+        derive(plate, scratch / f"{width}_back.jpg", options)
         for job, peer in ("matte", "copy"), ("skin", "colour_box"), ("people", "copy"):
             yield file_job(label, job, photo, 1, result, [peer, photo, result])
-        box = [round(part) for part in (0.3 * width, 0.02 * height, 0.4 * width, 0.9 * height)]
-        # At 48 megapixels OpenCV would need a quarter of an hour.
-        peer = ["grabcut", photo, result, ",".join(map(str, box))] if width < 2000 else []
+        box = [round(share * side) for share, side in zip(BOX, (width, height) * 2, strict=True)]
+        peer = []
+        if width <= WIDEST_FOR_OPENCV:
+            peer = ["grabcut", photo, result, ",".join(map(str, box))]
         yield file_job(label, "cut", photo, 1, result, peer, box=box)
 
-    gallery, model = work / "walkers.npz", work / "moves.npz"
-    walker = film_walks(folders, 1)
+    gallery = scratch / "walkers.npz"
+    model = scratch / "moves.npz"
+    walker = film_walks(scratch, 1)
     run("gait", "enroll", gallery, "walker", walker)
     if not model.exists():
-        run(
-            "actions",
-            "train",
-            folders.material / "data/actions/weizmann-fixed/clips.csv",
-            "-o",
-            model,
-        )
+        run("actions", "train", needs.WEIZMANN_FIXED.path / "clips.csv", "-o", model)
     for words, call, peer, inputs in [
-        (["gait", "identify", gallery], "identify", "mog2", clips(walker, work / "walks")),
+        (["gait", "identify", gallery], "identify", "mog2", clips(walker, scratch / "walks")),
         (["actions", "predict", model], "predict_actions", "farneback", rooms),
     ]:
         for label, clip, frames in inputs:
-            line, call_start = [peer, clip, work / "peer.mkv"], f"{call}({str(words[-1])!r}, "
+            line = [peer, clip, scratch / "peer.mkv"]
+            call_start = f"{call}({str(words[-1])!r}, "
             yield Case(f"{words[1]}, {label}", clip, frames, words, call_start, {}, line)
 
 
 @cache
 def run_peer(*line) -> Run:
-    return run(*line, program=PEERS)
+    return run(*line, program=OPENCV_PEERS)
 
 
 def measure(case: Case) -> list[Run | None]:
@@ -137,12 +146,13 @@ def cell(done: Run | None) -> str:
 
 
 def main() -> None:
-    folders = parse_folders(__doc__, "only the cases whose names hold one of these")
-    yardstick, warm = float(folders.tool("yardstick.py")), set()
+    arguments = parse_arguments(__doc__, NEEDS, dict.fromkeys(case_names(), ()))
+    yardstick = measure_yardstick()
+    warm = set()
     print(f"A yardstick is {1000 * yardstick:.0f} ms.\n")
     print("| Job, input | Frames | Command | Python | OpenCV |\n|---|---|---|---|---|")
-    for case in cases(folders):
-        if folders.wants(case.label):
+    for case in all_cases(arguments.scratch):
+        if arguments.wants(case.label):
             if (kind := (case.call, case.keywords.get("output"))) not in warm:
                 measure(case._replace(peer=[]))  # compiles
                 warm.add(kind)

@@ -1,15 +1,18 @@
-"""The extractor's speed, and its agreement with the authors' program."""
+"""Speed of the dense trajectory extractor, and its agreement with the authors' program."""
 
 import time
 from itertools import islice
 
 import cv2
 import numpy as np
-from common import parse_folders
+from harness import needs
+from harness.arguments import parse_arguments
+from harness.running import measure_yardstick
 
 from figureground.actions import extract_trajectories
 from figureground.media import open_clip
 
+# The columns of each descriptor in the authors' output.
 PARTS = {
     "shape": (10, 40),
     "hog": (40, 136),
@@ -22,30 +25,42 @@ CLIPS = {
     "ucf_diving": "Diving/v_Diving_g01_c01.mp4",
     "ucf_biking": "biking/v_biking_01_01.mp4",
 }
+# Two trajectories are the same if they end on one frame and are this close.
+SCALE_TOLERANCE = 0.01
+PLACE_TOLERANCE_PIXELS = 2
+WARM_UP_FRAMES = 20
 
 
-def agreement(data) -> None:
+def find_partners(theirs, ours):
+    """For each of their trajectories, the index of the same one of ours, or -1."""
+    middles = ours.points.mean(1)
+    partners = []
+    for frame, place, scale in zip(
+        theirs["end_frame"], theirs["mean_xy"], theirs["scale"], strict=True
+    ):
+        same_scale = np.abs(ours.scale - scale) < SCALE_TOLERANCE
+        alike = np.flatnonzero((ours.frame == frame) & same_scale)
+        apart = np.linalg.norm(middles[alike] - place, axis=1)
+        is_near = len(alike) and apart.min() <= PLACE_TOLERANCE_PIXELS
+        partners.append(alike[apart.argmin()] if is_near else -1)
+    return np.array(partners)
+
+
+def agreement() -> None:
     for name, clip in CLIPS.items():
-        with np.load(data / f"reference/{name}.npz") as file:
+        with np.load(needs.AUTHORS_TRAJECTORIES.path / f"{name}.npz") as file:
             theirs = dict(file)
-        frames = islice(open_clip(data / "samples" / clip), int(theirs["last_frame"]) + 1)
+        frames = islice(open_clip(needs.ACTION_SAMPLES.path / clip), int(theirs["last_frame"]) + 1)
         ours = extract_trajectories(frames, preset="paper")
-        middles, partners = ours.points.mean(1), []
-        for frame, place, scale in zip(
-            theirs["end_frame"], theirs["mean_xy"], theirs["scale"], strict=True
-        ):
-            alike = np.flatnonzero((ours.frame == frame) & (np.abs(ours.scale - scale) < 0.01))
-            apart = np.linalg.norm(middles[alike] - place, axis=1)
-            partners.append(alike[apart.argmin()] if len(alike) and apart.min() <= 2 else -1)
-        sampled, cosines = np.array(partners)[theirs["row_index"]], {}
+        partners = find_partners(theirs, ours)
+        sampled = partners[theirs["row_index"]]  # their descriptors are kept for some rows only
+        cosines = {}
         for part, (first, end) in PARTS.items():
-            one, other = (
-                getattr(ours, part)[sampled[sampled >= 0]],
-                theirs["rows"][sampled >= 0, first:end].astype(float),
-            )
+            one = getattr(ours, part)[sampled[sampled >= 0]]
+            other = theirs["rows"][sampled >= 0, first:end].astype(float)
             lengths = np.linalg.norm(one, axis=1) * np.linalg.norm(other, axis=1)
             cosines[part] = round(float(np.mean((one * other).sum(1) / lengths)), 3)
-        found = np.mean(np.array(partners) >= 0)
+        found = np.mean(partners >= 0)
         print(
             f"{name}: {len(ours)} against {theirs['count']}, {found:.1%} found;",
             cosines,
@@ -53,12 +68,13 @@ def agreement(data) -> None:
         )
 
 
-def speed(data, yardstick: float) -> None:
-    diving = list(open_clip(data / "samples" / CLIPS["ucf_diving"]))
+def speed() -> None:
+    yardstick = measure_yardstick()
+    diving = list(open_clip(needs.ACTION_SAMPLES.path / CLIPS["ucf_diving"]))
     for size in (320, 240), (160, 120), (640, 480):
         frames = [cv2.resize(frame, size, interpolation=cv2.INTER_CUBIC) for frame in diving]
         for preset, threads in ("fast", 1), ("fast", 2), ("paper", 1):
-            extract_trajectories(frames[:20], preset=preset, threads=threads)
+            extract_trajectories(frames[:WARM_UP_FRAMES], preset=preset, threads=threads)
             began = time.perf_counter()
             count = len(extract_trajectories(frames, preset=preset, threads=threads))
             cost = (time.perf_counter() - began) / len(frames) / yardstick
@@ -68,7 +84,11 @@ def speed(data, yardstick: float) -> None:
             )
 
 
+def main() -> None:
+    parse_arguments(__doc__, [needs.ACTION_SAMPLES, needs.AUTHORS_TRAJECTORIES])
+    agreement()
+    speed()
+
+
 if __name__ == "__main__":
-    folders = parse_folders(__doc__)
-    agreement(folders.material / "data/actions")
-    speed(folders.material / "data/actions", float(folders.tool("yardstick.py")))
+    main()
