@@ -15,9 +15,9 @@ class ColourPeople(PersonModel):
     def __init__(self):
         self.runs = 0
 
-    def look(self, image, pixels, box=None):
+    def _segment(self, image, pixels, box):
         self.runs += 1
-        x, y, width, height = box = box or (0, 0, *image.shape[1::-1])
+        x, y, width, height = box
         crop = image[y : y + height, x : x + width, None].astype(int)
         is_figure = (np.abs(crop - np.array([HEAD, SHIRT, LEGS])).max(3) < 25).any(2)
         # The figure's soft rim has none of the colours.

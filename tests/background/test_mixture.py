@@ -88,7 +88,7 @@ def test_threads_change_nothing():
 def test_mistakes_are_named(scene):
     with pytest.raises(UsageError, match="is 100x192 but those before it were 256x192"):
         settled(scene).update(scene.room[:, :100])
-    with pytest.raises(UsageError, match="never_learn must be bool"):
+    with pytest.raises(UsageError, match=r"never_learn`? must be bool"):
         settled(scene).update(scene.room, never_learn=np.zeros((3, 3), bool))
     with pytest.raises(UsageError, match="give update"):
         _ = MixtureSubtractor().background

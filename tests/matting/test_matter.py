@@ -96,7 +96,7 @@ def test_tiny_frames_work(model, shape):
     ["a.png", np.zeros((9, 9), np.uint8), np.zeros((9, 9, 3)), np.zeros((0, 9, 3), np.uint8)],
 )
 def test_what_is_not_an_rgb_array_is_refused(model, scene, frame):
-    with pytest.raises(UsageError, match=r"frame must be .*RGB uint8"):
+    with pytest.raises(UsageError, match=r"frame`? must be .*RGB uint8"):
         Matter(scene.room, model=model).matte(frame)
 
 
@@ -111,3 +111,21 @@ def test_merging_a_shaky_clip_leaves_a_sharp_plate_without_passers_by(scene):
     frames = [moved(scene.room, 2 * index - 4, 0) for index in range(5)]
     frames[2] = scene.frame()
     assert difference(merge_plate(frames), scene.room) < 0.5
+
+
+def test_a_segmentation_may_be_bool_or_run_to_255(scene):
+    mask = scene.alpha() > 0.5
+    one, other = (Matter().matte(scene.frame(), person=m) for m in (mask, mask * np.uint8(255)))
+    np.testing.assert_array_equal(one.rgba, other.rgba)
+
+
+def test_wrong_arguments_are_named(scene):
+    for name, call in {
+        "model": lambda: Matter(model="matting.npz"),
+        "people": lambda: Matter(people=True),
+        "person": lambda: Matter().matte(scene.room, person=np.ones((3, 3))),
+        "estimate": lambda: Matter().refine(scene.room),
+        "frames": lambda: merge_plate(None),
+    }.items():
+        with pytest.raises(UsageError, match=f"`{name}`"):
+            call()

@@ -6,7 +6,7 @@ from figureground import InputError, UsageError
 from figureground._core.archive import write_archive
 from figureground._core.sessions import Session, open_session
 from figureground.matting import Matter, MattingModel
-from figureground.matting.model import FORMAT, SHIPPED_MODEL
+from figureground.matting.model import FORMAT, SHIPPED_MODEL, run_coarse
 
 BAD_MODELS = {
     "cannot be read": lambda path: None,
@@ -55,7 +55,7 @@ def test_a_model_of_version_1_uses_its_one_coarse_network_with_no_plate_too(tmp_
     cues[6] = 0
     coarse = open_session(graphs["coarse"].tobytes(), "cpu", 1)
     wanted = coarse.run(None, {"input": cues[None]})[0][0, 0]
-    np.testing.assert_array_equal(MattingModel(tmp_path / "old.npz").estimate(cues)[0], wanted)
+    np.testing.assert_array_equal(run_coarse(MattingModel(tmp_path / "old.npz"), cues)[0], wanted)
 
 
 def test_a_gpu_is_shown_few_shapes_and_gives_the_same_matte(scene, monkeypatch):

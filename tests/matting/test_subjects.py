@@ -8,6 +8,7 @@ from stand_ins import ColourPeople
 
 from figureground.background import Plate
 from figureground.matting import Matter
+from figureground.matting.matter import last_cues
 
 SCENE = Scene(384, 192)
 GREEN = 10, 230, 10
@@ -119,4 +120,4 @@ def test_the_network_rests_while_the_plate_serves():
     runs = people.runs
     for frame in SCENE.frames(10):
         matter.matte(frame)
-    assert people.runs == runs and not matter.cues()[7].any()
+    assert people.runs == runs and not last_cues(matter)[7].any()

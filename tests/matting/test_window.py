@@ -24,7 +24,7 @@ def test_planes_are_an_edge_padded_crop(height, width, corner):
     np.testing.assert_allclose(found, padded[window.y :, window.x :].transpose(2, 0, 1), atol=1e-6)
 
 
-def test_an_island_that_looks_like_the_plate_is_cleared_but_not_such_a_part_of_the_subject(scene):
+def test_a_blob_that_looks_like_the_plate_is_cleared_but_not_such_a_part_of_the_subject(scene):
     frame, alpha = scene.frame(), scene.alpha()
     frame[70:120] = scene.room[70:120]
     alpha[10:30, 10:40] = 1

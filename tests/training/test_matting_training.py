@@ -9,7 +9,7 @@ import torch
 
 from figureground import InputError, UsageError
 from figureground.matting import MattingModel
-from figureground.matting.model import FORMAT
+from figureground.matting.model import FORMAT, run_coarse, run_refiner
 from figureground.media import read_image, write_image
 from figureground.training import run
 from figureground.training.composites.library import split_library
@@ -82,10 +82,11 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does_and_exports_faithfully(fo
         logit, colours = network.coarse(cues)
         wanted = logit.sigmoid()[0, 0], colours[0], network.refiner(features)
     exact = onnxruntime.InferenceSession(FORMAT.graphs(tmp_path / "whole.npz")[2])
-    found = *model.estimate(cues[0].numpy()), *exact.run(None, {"input": features.numpy()})
+    found = *run_coarse(model, cues[0].numpy()), *exact.run(None, {"input": features.numpy()})
     for exported, original in zip(found, wanted, strict=True):
         np.testing.assert_allclose(exported, original, atol=1e-5)
-    assert np.abs(model.refine(features.numpy()) - wanted[2].numpy()).mean() < 0.002  # in 8 bits
+    refined = run_refiner(model, features.numpy())
+    assert np.abs(refined - wanted[2].numpy()).mean() < 0.002  # in 8 bits
     assert model.settings["steps"] == 4
 
 

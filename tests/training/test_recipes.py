@@ -13,7 +13,7 @@ from figureground import InputError
 from figureground.background import ChangeModel
 from figureground.background.skin.model import SkinModel, face_colours
 from figureground.matting import Matter, MattingModel
-from figureground.matting.model import SHIPPED_MODEL
+from figureground.matting.model import SHIPPED_MODEL, run_coarse
 from figureground.media import read_image, write_image
 from figureground.training import run
 from figureground.training.adapting import adapt as adapting
@@ -26,6 +26,7 @@ from figureground.training.people.recipe import people_recipe
 from figureground.training.skin import fit_skin
 from figureground.training.subtraction import recipe as subtraction
 from figureground.vision import PersonModel
+from figureground.vision.people.model import segment
 
 BRIEFLY = {"steps": 3, "batch": 2, "hold_out": 1, "threads": 1}
 
@@ -72,7 +73,7 @@ def test_a_person_model_is_trained_and_exported_faithfully(folders, tmp_path, sc
     network.load_state_dict(torch.load(tmp_path / "m.npz.run/checkpoint.pt")["network"])
     with torch.no_grad():
         wanted = network(torch.from_numpy(scene.room).permute(2, 0, 1)[None] / 255)
-    found = PersonModel(tmp_path / "m.npz").look(scene.room, 192 * 256)
+    found = segment(PersonModel(tmp_path / "m.npz"), scene.room, 192 * 256)
     np.testing.assert_allclose(found.probability, wanted.person.sigmoid()[0, 0], atol=2e-3)
     embeddings = wanted.embeddings[0].permute(1, 2, 0).numpy()
     assert np.abs(found.embeddings - embeddings).mean() < 0.05 * embeddings.std()
@@ -91,7 +92,7 @@ def test_training_without_a_plate_leaves_the_other_networks_alone(folders, tmp_p
     cues = np.random.default_rng(0).random((11, 32, 32), np.float32)
     changes = []
     for cues[6] in 1, 0:
-        before, after = (MattingModel(p).estimate(cues)[1] for p in (None, tmp_path / "m.npz"))
+        before, after = (run_coarse(MattingModel(p), cues)[1] for p in (None, tmp_path / "m.npz"))
         changes.append(np.abs(before - after).max())
     assert changes[0] < 1e-4 < changes[1]
 
@@ -104,7 +105,7 @@ def test_training_goes_on_from_a_model_file_with_its_results_intact(folders):
             0
         ].sigmoid()[0, 0]
     np.testing.assert_allclose(
-        found, MattingModel().estimate(cues.permute(2, 0, 1).numpy())[0], atol=1e-3
+        found, run_coarse(MattingModel(), cues.permute(2, 0, 1).numpy())[0], atol=1e-3
     )
 
 

@@ -5,7 +5,7 @@ from footage import Scene
 from hypothesis import given
 from hypothesis import strategies as st
 
-from figureground.vision.camera import ReferenceView, transform_points, warp
+from figureground.vision.camera import CameraTracker, ReferenceView, transform_points, warp
 from figureground.vision.fitting import fit_homography
 
 CORNERS = np.array([[0, 0], [255, 0], [255, 191], [0, 191]])
@@ -24,7 +24,7 @@ def test_tracking_is_subpixel_past_a_subject_and_a_change_of_light(scene):
     true = motion(1, 1.01, 2.3, -1.6)
     frame = cv2.convertScaleAbs(scene.frame(room=warp(scene.room, true, scene.size)), alpha=0.6)
     found = ReferenceView(scene.room).track(frame, np.eye(3))
-    assert found.is_sound
+    assert found.is_reliable
     assert miss(found.homography, true) < 0.5
 
 
@@ -57,7 +57,7 @@ def test_search_needs_no_guess(scene, true):
 def test_another_scene_is_not_found(scene):
     view, other = ReferenceView(scene.room), Scene(seed=1).room
     assert view.search(other) is None
-    assert not view.track(other, np.eye(3)).is_sound
+    assert not view.track(other, np.eye(3)).is_reliable
 
 
 @given(st.integers(0, 1000))
@@ -70,3 +70,11 @@ def test_a_fit_recovers_a_homography_past_wrong_matches(seed):
     found, explained = fit_homography(seen, wanted, 320, 240)
     assert explained == 120
     assert np.abs(transform_points(found, seen) - transform_points(true, seen)).max() < 0.02
+
+
+def test_a_lost_camera_is_searched_for_on_schedule(scene):
+    true = motion(0, 0.7, 40, 0)
+    frame = warp(scene.room, true, scene.size)
+    tracker = CameraTracker(scene.room, search_every=5, search_delay=1)
+    assert tracker.locate(frame, np.eye(3), [None]) is None and tracker.frames_lost == 1
+    assert miss(tracker.locate(frame, np.eye(3), [None]), true) < 1 and tracker.frames_lost == 0

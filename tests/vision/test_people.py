@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from figureground import InputError
+from figureground import InputError, UsageError
 from figureground._core.archive import write_archive
 from figureground.matting.model import SHIPPED_MODEL
 from figureground.vision import PersonModel, person_boxes, person_probability
+from figureground.vision.people.model import segment
 
 
 def test_the_example_s_walker_is_found_and_an_empty_room_has_nobody(walker):
@@ -63,7 +64,7 @@ def test_a_model_of_version_1_opens_and_sees_sizes_that_divide_by_32(tmp_path):
     image = np.zeros((60, 80, 3), np.uint8)
     image[10:50, 20:40, 0] = 255
     old = PersonModel(tmp_path / "old.npz")
-    assert old.look(image, 80 * 112).probability.shape == (96, 96)
+    assert segment(old, image, 80 * 112).probability.shape == (96, 96)
     assert old.find(image)[0].box == pytest.approx((20, 10, 20, 40), abs=1)
 
 
@@ -72,3 +73,18 @@ def test_a_wrong_file_is_named(tmp_path):
     for path, message in (tmp_path / "junk.onnx", "do not load"), (SHIPPED_MODEL, "not a person"):
         with pytest.raises(InputError, match=message):
             PersonModel(path)
+
+
+@pytest.mark.parametrize("white", [True, 1, np.uint8(255), 1.0])
+def test_any_kind_of_mask_can_be_boxed(white):
+    assert person_boxes(np.pad(np.full((4, 2), white), 3)) == [((3, 3, 2, 4), 1)]
+
+
+def test_wrong_arguments_are_named(scene):
+    for wrong in scene.room, np.full((4, 4), 2.0), np.full((4, 4), np.nan), "a.png", None:
+        with pytest.raises(UsageError, match="`probability`"):
+            person_boxes(wrong)
+    with pytest.raises(UsageError, match="`path`"):
+        PersonModel(scene.room)
+    with pytest.raises(UsageError, match="`pixels`"):
+        PersonModel().probability(scene.room, pixels=(256, 256))

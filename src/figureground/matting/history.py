@@ -1,12 +1,13 @@
-"""What earlier frames add: the motion cue, and steadiness where nothing moves."""
+"""What earlier frames add: the motion cue, and temporal smoothing where nothing moves."""
 
 import cv2
 import numpy as np
 
 from figureground._core.types import Floats, Pixels
 
-_STILL = 5.0  # levels of local change beyond which nothing is carried over
-_CARRIED = 0.65
+# Chosen by hand.
+_STILL = 5.0  # levels of local change beyond which little of the last matte is kept
+_LAST_WEIGHT = 0.65  # of the last matte, where nothing has changed
 
 
 class History:
@@ -23,7 +24,7 @@ class History:
         change = cv2.dilate(
             cv2.blur(cv2.absdiff(*self._grays[:2]), (3, 3)), np.ones((5, 5), np.uint8)
         )
-        self._carried = cv2.LUT(change, _CARRIED_BY_CHANGE)
+        self._weight = cv2.LUT(change, _WEIGHT_BY_CHANGE)
 
     def motion(self) -> list[Floats]:
         """Each of the two earlier frames less this one, in 0..1."""
@@ -34,16 +35,18 @@ class History:
 
     @property
     def last_alpha(self) -> Floats:
-        """The last result of `steady`, or zeros."""
-        return np.zeros_like(self._carried) if self._last is None else self._last
+        """The last result of `smooth`, or zeros."""
+        return np.zeros_like(self._weight) if self._last is None else self._last
 
-    def steady(self, alpha: Floats) -> Floats:
+    def smooth(self, alpha: Floats) -> Floats:
         """`alpha` blended with the last where nothing moved, so with no trail."""
         last = alpha if self._last is None else self._last
         # A large change in a still picture is a correction, not flicker.
-        carried = self._carried * (1 - np.abs(last - alpha))
-        self._last = alpha + carried * (last - alpha)
+        weight = self._weight * (1 - np.abs(last - alpha))
+        self._last = alpha + weight * (last - alpha)
         return self._last
 
 
-_CARRIED_BY_CHANGE = (_CARRIED * np.clip(1.25 - np.arange(256) / _STILL, 0, 1)).astype(np.float32)
+_WEIGHT_BY_CHANGE = (_LAST_WEIGHT * np.clip(1.25 - np.arange(256) / _STILL, 0, 1)).astype(
+    np.float32
+)

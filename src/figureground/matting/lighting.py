@@ -6,12 +6,23 @@ import numpy as np
 from figureground._core.types import Floats, Mask, Pixels
 from figureground.vision.resample import enlarge, shrink
 
+_LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # ITU-R BT.601
+
+# Chosen by hand.
 _CELLS = 2000  # the fit works on about this many block averages
-_KNOTS = 9
-_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
-_BLACK = 12.0  # added before taking ratios, which are meaningless in the dark
-_BURNT_OUT = 250
+_KNOTS = 9  # of a tone curve
+_BLACK = 12.0  # levels added before taking ratios, which are meaningless in the dark
+_CLIPPED = 250  # the level from which a highlight may be clipped
 _LOCAL_REACH = 0.07  # of the frame's side
+_SUBJECT_DISCOUNT = 0.98  # of a cell's weight; under 1, so that a mistaken cell can come back
+_EXPLAINED = 20  # levels of error from which a cell is not explained at all
+_GAMMAS = (1, 0.7, 0.85, 1.18, 1.4)
+_SAMPLES = 240  # cells that vote on gain and gamma
+_VOTE_REACH = 0.02  # the squared distance between log gains that agree
+_TINT_PENALTY = 8  # of a change of colour, over one of brightness
+_MOST_LOG_GAIN = 1.4
+_CHROMA_LEEWAY = 0.15  # levels of tolerance for each level of chroma
+_GAIN_PRIOR = 60  # squared levels; holds the gain at 1 where nothing nearby can be trusted
 
 # Each level is a mix of the two nearest knots of a tone curve.
 _KNOT_LEVELS = np.linspace(0, 255, _KNOTS)
@@ -36,27 +47,27 @@ def fit_lighting(
     known = shrink(plate, cell)
     is_gray = np.abs(seen[..., :2] - seen[..., 1:]).max() <= 2
     base = _gray(known) if is_gray else known
-    trust = covered[::cell, ::cell].astype(np.float32)
+    confidence = covered[::cell, ::cell].astype(np.float32)
     if subject is not None:
-        # Never zero: what was wrongly taken for the subject must be able to come back.
-        trust *= 1 - 0.98 * cv2.dilate(subject[::cell, ::cell].astype(np.uint8), np.ones((3, 3)))
-    trust += 1e-6
+        hidden = cv2.dilate(subject[::cell, ::cell].astype(np.uint8), np.ones((3, 3)))
+        confidence *= 1 - _SUBJECT_DISCOUNT * hidden
+    confidence += 1e-6
 
-    curves = _fit_gamma(base, seen, trust)
+    curves = _fit_gamma(base, seen, confidence)
     lit = _relight(base, known, curves)
-    explained = _agreement(np.minimum(lit, 255), seen, 20) * covered[::cell, ::cell]
+    explained = _agreement(np.minimum(lit, 255), seen, _EXPLAINED) * covered[::cell, ::cell]
     # Uneven light comes out first, or the curves would bend to follow it.
     # Until the subject is known, a generous fit would take a plain shirt for such light.
     tolerances = (15,) if subject is None else (40, 30, 20)
-    gains = _fit_gains(lit, seen, trust, np.ones_like(seen), tolerances)
-    curves = _fit_curves(base, known, seen / gains, seen > _BURNT_OUT, trust, curves)
-    gains = _fit_gains(_relight(base, known, curves), seen, trust, gains, (20, 12))
+    gains = _fit_gains(lit, seen, confidence, np.ones_like(seen), tolerances)
+    curves = _fit_curves(base, known, seen / gains, seen > _CLIPPED, confidence, curves)
+    gains = _fit_gains(_relight(base, known, curves), seen, confidence, gains, (20, 12))
 
     gains = enlarge(gains, cell, covered.shape)
     lit = _relight(_gray(plate) if is_gray else plate, plate, curves)
     fitted = cv2.multiply(lit, gains, dtype=cv2.CV_8U)
-    # Where the plate is burnt out, the scene may be any amount brighter than the fit says.
-    brighter = cv2.bitwise_and(frame, cv2.threshold(plate, _BURNT_OUT, 255, cv2.THRESH_BINARY)[1])
+    # Where the plate is clipped, the scene may be any amount brighter than the fit says.
+    brighter = cv2.bitwise_and(frame, cv2.threshold(plate, _CLIPPED, 255, cv2.THRESH_BINARY)[1])
     if subject is not None:
         brighter = cv2.copyTo(brighter, (~subject).view(np.uint8))
     return cv2.max(fitted, brighter), float(explained.mean())
@@ -74,8 +85,8 @@ def _relight(base: Pixels, colour: Pixels, curves: Floats) -> Floats:
 
 
 def _distance(found: Floats, seen: Floats) -> Floats:
-    misses = np.abs(found - seen)
-    return np.maximum(np.maximum(misses[..., 0], misses[..., 1]), misses[..., 2])
+    errors = np.abs(found - seen)
+    return np.maximum(np.maximum(errors[..., 0], errors[..., 1]), errors[..., 2])
 
 
 def _agreement(found: Floats, seen: Floats, tolerance: float | Floats) -> Floats:
@@ -83,43 +94,48 @@ def _agreement(found: Floats, seen: Floats, tolerance: float | Floats) -> Floats
     return np.square(np.maximum(0, 1 - np.square(_distance(found, seen) / tolerance)))
 
 
-def _fit_gamma(base: Pixels, seen: Floats, trust: Floats) -> Floats:
+def _fit_gamma(base: Pixels, seen: Floats, confidence: Floats) -> Floats:
     """The gains and gamma that most cells agree on, among those that single cells propose."""
-    totals = np.cumsum(trust)
-    voters = np.searchsorted(totals, (np.arange(240) + 0.5) / 240 * totals[-1])
-    before, after = (np.log(a.reshape(-1, 3)[voters].T + np.float32(_BLACK)) for a in (base, seen))
-    gammas = np.array([1, 0.7, 0.85, 1.18, 1.4], np.float32)[:, None, None]
+    totals = np.cumsum(confidence)
+    samples = np.searchsorted(totals, (np.arange(_SAMPLES) + 0.5) / _SAMPLES * totals[-1])
+    before, after = (np.log(a.reshape(-1, 3)[samples].T + np.float32(_BLACK)) for a in (base, seen))
+    gammas = np.array(_GAMMAS, np.float32)[:, None, None]
     middle = np.float32(np.log(128))
-    shifts = after - middle - gammas * (before - middle)  # (gamma, channel, voter)
+    shifts = after - middle - gammas * (before - middle)  # (gamma, channel, sample)
     proposals = shifts[..., ::7]
     lengths = np.square(shifts).sum(1)
     apart = lengths[:, ::7, None] + lengths[:, None] - 2 * proposals.transpose(0, 2, 1) @ shifts
-    votes = np.maximum(0, 1 - apart / 0.02)
+    votes = np.maximum(0, 1 - apart / _VOTE_REACH)
     # Between a wall and a shirt that are equally plain, the smaller change of light wins.
-    oddness = lengths[:, ::7] + 8 * proposals.var(1) + np.square(np.log(gammas[:, 0]))
-    scores = votes.sum(2) / (1 + oddness)
+    penalty = lengths[:, ::7] + _TINT_PENALTY * proposals.var(1)
+    penalty = penalty + np.square(np.log(gammas[:, 0]))
+    scores = votes.sum(2) / (1 + penalty)
     best = np.unravel_index(scores.argmax(), scores.shape)
-    shift = np.clip(shifts[best[0]] @ votes[best] / votes[best].sum(), -1.4, 1.4)
+    shift = np.clip(
+        shifts[best[0]] @ votes[best] / votes[best].sum(), -_MOST_LOG_GAIN, _MOST_LOG_GAIN
+    )
     logs = middle + shift[:, None] + gammas[best[0]] * (np.log(_KNOT_LEVELS + _BLACK) - middle)
     return np.hstack([np.exp(logs) - _BLACK, np.zeros((3, 3))]).astype(np.float32)
 
 
 def _fit_curves(
-    base: Pixels, known: Pixels, seen: Floats, burnt: Mask, trust: Floats, start: Floats
+    base: Pixels, known: Pixels, seen: Floats, clipped: Mask, confidence: Floats, start: Floats
 ) -> Floats:
     colours = known.reshape(-1, 3).astype(np.float32)
     design = np.empty((3, len(colours), _KNOTS + 3), np.float32)
     design[..., :_KNOTS] = _BASIS[base.reshape(-1, 3).T]
     design[..., _KNOTS:] = colours - (colours @ _LUMA)[:, None]
-    seen, burnt, trust = seen.reshape(-1, 3), burnt.reshape(-1, 3), trust.ravel()
+    seen = seen.reshape(-1, 3)
+    clipped = clipped.reshape(-1, 3)
+    confidence = confidence.ravel()
     found = first = (design @ start[..., None])[..., 0].T
     # Vivid colours are where two cameras, or one camera's photos and video, differ most.
-    leeway = 0.15 * np.linalg.norm(design[0, :, _KNOTS:], axis=1)
+    leeway = _CHROMA_LEEWAY * np.linalg.norm(design[0, :, _KNOTS:], axis=1)
     for widest in 30, 20, 20:
         # A clipped highlight says only that the light was at least that bright.
-        wanted = np.where(burnt, np.maximum(found, seen), seen)
-        typical = np.median(_distance(found, wanted)[trust >= trust.max() / 2])
-        weights = trust * _agreement(found, wanted, np.clip(5 * typical, 5, widest) + leeway)
+        wanted = np.where(clipped, np.maximum(found, seen), seen)
+        typical = np.median(_distance(found, wanted)[confidence >= confidence.max() / 2])
+        weights = confidence * _agreement(found, wanted, np.clip(5 * typical, 5, widest) + leeway)
         weighted = design.transpose(0, 2, 1) * weights
         pull = weighted @ (wanted - first).T[..., None]
         change = np.linalg.solve(weighted @ design + _STIFFNESS, pull)
@@ -129,13 +145,13 @@ def _fit_curves(
 
 
 def _fit_gains(
-    lit: Floats, seen: Floats, trust: Floats, gains: Floats, tolerances: tuple[int, ...]
+    lit: Floats, seen: Floats, confidence: Floats, gains: Floats, tolerances: tuple[int, ...]
 ) -> Floats:
-    sigma, burnt = _LOCAL_REACH * np.sqrt(trust.size), seen > _BURNT_OUT
+    sigma = _LOCAL_REACH * np.sqrt(confidence.size)
+    clipped = seen > _CLIPPED
     for tolerance in tolerances:
-        wanted = np.where(burnt, np.maximum(lit * gains, seen), seen)
-        weighted = lit * (trust * _agreement(lit * gains, wanted, tolerance))[..., None]
-        # The constant holds the gain at 1 where nothing nearby can be trusted.
-        gains = cv2.GaussianBlur(weighted * wanted, (0, 0), sigma) + 60
-        gains /= cv2.GaussianBlur(weighted * lit, (0, 0), sigma) + 60
+        wanted = np.where(clipped, np.maximum(lit * gains, seen), seen)
+        weighted = lit * (confidence * _agreement(lit * gains, wanted, tolerance))[..., None]
+        gains = cv2.GaussianBlur(weighted * wanted, (0, 0), sigma) + _GAIN_PRIOR
+        gains /= cv2.GaussianBlur(weighted * lit, (0, 0), sigma) + _GAIN_PRIOR
     return gains

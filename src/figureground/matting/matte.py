@@ -5,8 +5,9 @@ from functools import cached_property
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
-from figureground._core.checks import as_frame
+from figureground._core.checks import as_image
 from figureground._core.errors import UsageError
 from figureground._core.jit import kernel
 from figureground._core.types import Floats, Pixels
@@ -16,9 +17,20 @@ _RUN = 32  # pixels that are copied at once where all are clear
 
 @dataclass(frozen=True, eq=False)
 class Matte:
-    """The subject of one frame. `rgba` is uint8 (H, W, 4) with straight colour."""
+    """The subject of one frame, as `Matter.matte` gives it.
+
+    Attributes
+    ----------
+    rgba
+        uint8 (H, W, 4), with straight (not premultiplied) colour.
+    """
 
     rgba: Pixels
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "rgba", as_image(self.rgba, "rgba"))
+        if self.rgba.shape[2:] != (4,):
+            raise UsageError(f"`rgba` must be (H, W, 4), not {self.rgba.shape}.")
 
     @cached_property
     def alpha(self) -> Floats:
@@ -30,15 +42,26 @@ class Matte:
         """RGB uint8 (H, W, 3): the subject's own colour, with the old background taken out."""
         return cv2.cvtColor(self.rgba, cv2.COLOR_RGBA2RGB)
 
-    def over(self, background: Pixels) -> Pixels:
-        """The subject in front of `background`; both it and the result are RGB uint8 (H, W, 3)."""
-        background = as_frame(background, "background")
-        if background.shape[:2] != self.rgba.shape[:2]:
+    def over(self, background: ArrayLike) -> Pixels:
+        """The subject composited over a new background, as RGB uint8 (H, W, 3).
+
+        Parameters
+        ----------
+        background
+            An RGB image of the matte's size, or one colour such as (0, 177, 64). Integers run
+            from 0 to 255, and floats from 0 to 1.
+        """
+        shape = (*self.rgba.shape[:2], 3)
+        given = np.asarray(background)
+        if given.shape not in (shape, (3,)):
             raise UsageError(
-                f"background must be {self.rgba.shape[:2]} like the matte, "
-                f"not {background.shape[:2]}."
+                f"`background` must be a colour such as (0, 177, 64), or RGB of the matte's size "
+                f"{shape[:2]}, not {given.dtype} {given.shape}."
             )
-        result = background.copy()
+        if given.dtype != np.uint8 and given.dtype.kind in "iu" and not (given >> 8).any():
+            given = given.astype(np.uint8)
+        result = np.empty(shape, np.uint8)
+        result[:] = as_image(given if given.ndim == 3 else given[None, None], "background")
         words = np.ascontiguousarray(self.rgba).view("<u4")[..., 0]
         _blend(words, result.reshape(len(result), -1))
         return result

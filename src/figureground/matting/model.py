@@ -8,6 +8,7 @@ from figureground._core.errors import InputError
 from figureground._core.sessions import ModelFormat, Session
 from figureground._core.types import Floats, PathLike
 from figureground.matting.tiles import TILE, is_bare
+from figureground.vision.arguments import check_path
 
 SHIPPED_MODEL = Path(__file__).with_name("weights") / "matting.npz"
 STRIDE = 16  # the coarse network halves its input four times
@@ -35,11 +36,17 @@ class MattingModel:
         An ONNX Runtime provider: cpu, cuda, coreml, dml, ...
     threads
         Threads that one network call may use.
+
+    Examples
+    --------
+    >>> model = MattingModel(threads=2)
+    >>> left, right = Matter(model=model), Matter(model=model)
     """
 
     def __init__(
         self, path: PathLike | None = None, *, device: str = "cpu", threads: int = 1
     ) -> None:
+        check_path(path)
         path = Path(path or SHIPPED_MODEL)
         self.settings, sessions = FORMAT.load(path, device, threads)
         self._coarse, self._bare_coarse, *self._refiners = sessions
@@ -49,29 +56,32 @@ class MattingModel:
         if [one.shape[1:2] for one in self._coarse.get_inputs()] != [[CUES]]:
             raise InputError(f"{path}: its network takes other cues; train or adapt it again.")
 
-    def estimate(self, cues: Floats) -> tuple[Floats, Floats]:
-        """Alpha (H, W) and foreground and background (6, H, W) from cues (CUES, H, W).
 
-        The cues, in 0..1, are the frame (3), the fitted plate (3) and its coverage; the probability of a
-        person, and FRESH, STALE or 0 for none; and each of two earlier frames less this, in gray.
-        """
-        network = self._coarse if cues[COVERAGE].any() else self._bare_coarse
-        alpha, colours = network.run(None, {"input": cues[None]})
-        return alpha[0, 0], colours[0]
+def run_coarse(model: MattingModel, cues: Floats) -> tuple[Floats, Floats]:
+    """Alpha (H, W), and foreground and background (6, H, W), from cues (CUES, H, W).
 
-    def refine(self, features: Floats) -> Floats:
-        """RGBA of the tiles that `tiles.describe` describes."""
-        bare = is_bare(features)
-        answers = np.empty((len(features), 16, TILE // 2, TILE // 2), np.float32)
-        for refiner, own in zip(self._refiners, (~bare, bare), strict=True):
-            if own.all():
-                return self._run_refiner(refiner, features)
-            if own.any():
-                answers[own] = self._run_refiner(refiner, features[own])
-        return answers
+    The cues, in 0..1, are the frame (3), the fitted plate (3) and its coverage; the probability of
+    a person, and FRESH, STALE or 0 for none; and each of two earlier frames less this, in gray.
+    """
+    network = model._coarse if cues[COVERAGE].any() else model._bare_coarse
+    alpha, colours = network.run(None, {"input": cues[None]})
+    return alpha[0, 0], colours[0]
 
-    def _run_refiner(self, refiner: Session, features: Floats) -> Floats:
-        count = len(features)
-        if not self.is_on_cpu:
-            features = np.pad(features, [(0, -count % TILES_AT_ONCE), (0, 0), (0, 0), (0, 0)])
-        return refiner.run(None, {"input": features})[0][:count]
+
+def run_refiner(model: MattingModel, features: Floats) -> Floats:
+    """RGBA of the tiles that `tiles.describe` describes."""
+
+    def run(refiner: Session, batch: Floats) -> Floats:
+        count = len(batch)
+        if not model.is_on_cpu:
+            batch = np.pad(batch, [(0, -count % TILES_AT_ONCE), (0, 0), (0, 0), (0, 0)])
+        return refiner.run(None, {"input": batch})[0][:count]
+
+    bare = is_bare(features)
+    answers = np.empty((len(features), 16, TILE // 2, TILE // 2), np.float32)
+    for refiner, chosen in zip(model._refiners, (~bare, bare), strict=True):
+        if chosen.all():
+            return run(refiner, features)
+        if chosen.any():
+            answers[chosen] = run(refiner, features[chosen])
+    return answers

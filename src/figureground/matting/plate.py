@@ -12,19 +12,28 @@ from figureground._core.types import Homography, Mask, Pixels
 from figureground.matting.lighting import fit_lighting
 from figureground.matting.scales import working_ratios
 from figureground.matting.tiles import pack
+from figureground.vision.arguments import check_type
 from figureground.vision.bars import find_bars
-from figureground.vision.camera import Alignment, ReferenceView, corner_shift, warp
+from figureground.vision.camera import CameraTracker, corner_shift, warp
+from figureground.vision.median import weighted_median
 from figureground.vision.resample import at_scale, rescaling, resize, shrink
 from figureground.vision.shapes import grow
 
-_SEARCH_EVERY = 5  # frames, while the plate is lost; a search costs as much as several frames
-_FEW_CORNERS = 25
+# Chosen by hand.
+_SEARCH_EVERY = 5  # frames, while the plate is lost
+_FEW_CORNERS = 25  # a plate with fewer is a bare wall
+_WELL_MATCHED = 0.4  # the share of the corners that, once matched, makes a search needless
+_COLOUR_MATCH = 0.6  # the share of a frame that the plate must explain, if no corners match
+_BARE_COLOUR_MATCH = 0.25  # the same for a bare wall
+_LARGE_SHIFT = 2  # pixels; after a larger correction the corners are tracked again
 _UNSEEN_MARGIN = 5  # pixels; hair and shadow reach beyond what is known to be hidden
-_LOST_FRAMES, _LOST_SHARE = 3, 0.3
+_LOST_FRAMES = 3  # after which a lost plate is dropped, unless it explains `_LOST_SHARE`
+_LOST_SHARE = 0.3  # of the background
 _EVIDENT = 12  # levels by which some pixel of a real object differs from the plate
 _MERGED_FRAMES = 7
 _WIDEST = 8  # times the frame's shape; scaling a thinner strip to cover it would fill memory
-_PLAINLY_ALIGNED, _MIRROR_MARGIN = 1.5, 0.1  # in the units of `PlateTracker.lock_on`
+_PLAINLY_ALIGNED = 1.5  # a score of `PlateTracker.lock_on` that rules out a mirrored plate
+_MIRROR_MARGIN = 0.1  # by which a mirrored plate must score higher
 
 
 class FittedPlate(NamedTuple):
@@ -68,14 +77,15 @@ class PlateTracker:
             self._shown = (~grow(hidden > 0, _UNSEEN_MARGIN)).view(np.uint8)
         if (bars := find_bars(self._small)) is not None:
             self._shown &= ~bars
-        self._view = ReferenceView(self._small)
+        self._camera = CameraTracker(
+            self._small, search_every=_SEARCH_EVERY, least_corners=_FEW_CORNERS
+        )
         # A photo usually shows more than the video, around the same centre; or it was stretched.
         centred = np.eye(3)
         centred[:2, 2] = (size[0] - width) / 2, (size[1] - height) / 2
         stretched = rescaling(size[0] / width, size[1] / height)
         self._framings = [at_scale(one, 1 / ratios[0]) for one in (centred, stretched)]
         self._homography = self._framings[0]
-        self._frames_lost = 0
         self._warped: FittedPlate | None = None
 
     def lock_on(self, small: Pixels) -> float:
@@ -83,43 +93,43 @@ class PlateTracker:
 
         That is 0 if it does not, up to 1 if only the colours agree, and up to 2 if corners do.
         """
-        self._frames_lost = 0
-        found = [self._view.track(small, framing) for framing in self._framings]
+        self._camera.frames_lost = 0
+        view = self._camera.view
+        found = [view.track(small, framing) for framing in self._framings]
         best = max(found, key=lambda one: one.matches)
-        if not best.is_sound or best.matches < 0.4 * best.tried:
-            searched = self._view.search(small)
+        if not best.is_reliable or best.matches < _WELL_MATCHED * best.tried:
+            searched = view.search(small)
             best = searched if searched and searched.matches > best.matches else best
-        if best.is_sound:
-            self._homography = self._view.track(small, best.homography).homography
+        if best.is_reliable:
+            self._homography = view.track(small, best.homography).homography
             return 1 + best.matches / max(best.tried, best.matches)
         # A bare wall has nothing to align, so its colours alone must bear it out.
         plate = self._warp(small)
         explained = fit_lighting(plate.as_shot, small, plate.covered, None)[1]
-        return explained if explained > (0.25 if best.tried < _FEW_CORNERS else 0.6) else 0
+        needed = _BARE_COLOUR_MATCH if best.tried < _FEW_CORNERS else _COLOUR_MATCH
+        return explained if explained > needed else 0
 
     def fit(self, small: Pixels, subject: Mask | None) -> FittedPlate:
         """The plate for the next frame, in which `subject` is expected to hide the scene."""
-        self._follow(small, subject)
+        self.follow(small, subject)
         plate = self._warp(small)
         lit, explained = fit_lighting(plate.as_shot, small, plate.covered, subject)
         hidden = 0 if subject is None else min(subject.mean(), 0.5)
-        if self._frames_lost > _LOST_FRAMES and explained < _LOST_SHARE * (1 - hidden):
+        if self._camera.frames_lost > _LOST_FRAMES and explained < _LOST_SHARE * (1 - hidden):
             # The camera looks elsewhere, and all that it sees would be the subject.
             return FittedPlate.absent(small)
         return plate._replace(lit=lit)
 
-    def _follow(self, small: Pixels, subject: Mask | None) -> None:
+    def follow(self, small: Pixels, subject: Mask | None) -> Homography:
+        """Align to the next frame, and return the map from it to the small plate."""
         # After a jolt everything looks like the subject, and excluding it would leave nothing.
-        exclude = None if self._frames_lost else subject
-        found: Alignment | None = self._view.track(small, self._homography, exclude=exclude)
-        if found and not found.is_sound:
-            worth_it = self._view.corner_count >= _FEW_CORNERS
-            due = worth_it and self._frames_lost % _SEARCH_EVERY == 0
-            found = self._view.search(small) if due else None
-        if found and corner_shift(self._homography, found.homography, small) > 2:
-            found = self._view.track(small, found.homography)
-        self._homography = found.homography if found else self._homography
-        self._frames_lost = 0 if found else self._frames_lost + 1
+        exclude = None if self._camera.frames_lost else subject
+        found = self._camera.locate(small, self._homography, [exclude])
+        if found is not None:
+            if corner_shift(self._homography, found, small) > _LARGE_SHIFT:
+                found = self._camera.view.track(small, found).homography
+            self._homography = found
+        return self._homography
 
     def _warp(self, small: Pixels) -> FittedPlate:
         if self._warped is None or self._warped.homography is not self._homography:
@@ -156,36 +166,47 @@ def track_plate(
 def merge_plate(frames: Iterable[Pixels]) -> Pixels:
     """One plate from a clip of the empty scene: the median of a few frames, aligned.
 
-    The frames are RGB uint8 (H, W, 3), and are taken evenly from all that `frames` yields.
+    Parameters
+    ----------
+    frames
+        RGB uint8 (H, W, 3) frames, or a clip. Up to seven are taken, evenly spaced.
+
+    Returns
+    -------
+    RGB uint8 (H, W, 3), from the viewpoint of the middle one.
+
+    Examples
+    --------
+    >>> merge_plate(Excerpt(open_clip("walk.mp4"), end=0.1)).shape
+    (540, 960, 3)
     """
+    check_type(frames, Iterable, "frames")
     kept: list[Pixels] = []
     stride = 1
     for index, frame in enumerate(frames):
         if index % stride == 0:
-            kept.append(as_frame(frame, "each frame of the plate").copy())
+            kept.append(as_frame(frame, f"frames[{index}]").copy())
         if len(kept) > _MERGED_FRAMES:
-            kept, stride = kept[::2], 2 * stride
+            kept = kept[::2]
+            stride = 2 * stride
     if not kept:
-        raise UsageError("the plate has no frames.")
+        raise UsageError("`frames` holds no frames; give one or more.")
     middle = kept.pop(len(kept) // 2)
     size = middle.shape[1], middle.shape[0]
-    ratio, aligned = working_ratios(*size)[0], [middle]
+    ratio = working_ratios(*size)[0]
+    aligned = [middle]
     small = shrink(middle, ratio)
     for frame in kept:
         tracker = PlateTracker(frame, *size)
         if tracker.lock_on(small):
-            homography = at_scale(tracker.fit(small, None).homography, ratio)
+            homography = at_scale(tracker.follow(small, None), ratio)
             whole = cv2.cvtColor(tracker.levels[1][..., None].view(np.uint8), cv2.COLOR_RGBA2RGB)
             shown = np.ones(whole.shape[:2], np.uint8)
             covered = _coverage(shown, homography, size)[..., None]
             aligned.append(np.where(covered, warp(whole, homography, size), middle))
-    # An odd count has a true median; the middle frame breaks ties.
-    aligned += [middle] * (1 - len(aligned) % 2)
-    for done in range(len(aligned) // 2 + 1):
-        for other in range(done + 1, len(aligned)):
-            pair = aligned[done], aligned[other]
-            aligned[done], aligned[other] = np.minimum(*pair), np.maximum(*pair)
-    return aligned[len(aligned) // 2]
+    weights = np.ones(len(aligned))
+    weights[0] += 1 - len(aligned) % 2  # in an even count, the middle frame breaks ties
+    return weighted_median(np.stack(aligned), weights)
 
 
 def _coverage(shown: Pixels, homography: Homography, size: tuple[int, int]) -> Mask:

@@ -1,7 +1,7 @@
 """The sizes at which a frame is worked on."""
 
 _COARSE_PIXELS = 140_000  # a little over 480x270
-_LADDERS = [
+_PYRAMIDS = [
     *[(ratio, 1) for ratio in (1, 2, 3, 4)],
     (6, 2, 1),
     (8, 2, 1),
@@ -18,5 +18,5 @@ def working_ratios(width: int, height: int) -> tuple[int, ...]:
 
     The refiner is trained to enlarge up to four times, so large frames take several rounds.
     """
-    fitting = (one for one in _LADDERS if width * height <= _COARSE_PIXELS * one[0] ** 2)
-    return next(fitting, _LADDERS[-1])
+    fitting = (one for one in _PYRAMIDS if width * height <= _COARSE_PIXELS * one[0] ** 2)
+    return next(fitting, _PYRAMIDS[-1])

@@ -6,16 +6,18 @@ import cv2
 import numpy as np
 
 from figureground._core.types import Floats, Mask, Pixels
-from figureground.matting.blobs import Island, IslandTracker
+from figureground.matting.blobs import Blob, BlobTracker
 from figureground.matting.plate import FittedPlate
-from figureground.matting.tiles import DOUBT
+from figureground.matting.tiles import ALPHA_TOLERANCE
 from figureground.vision.people.regions import LARGE
 from figureground.vision.resample import at_scale, enlarge
 from figureground.vision.shapes import grow
 
+# Chosen by hand.
 _LOOSE_HAIR = 4  # pixels across which parts still belong together
 _BEYOND_PEOPLE = 6  # pixels by which hair and blur reach beyond the person network's outline
 _WITHIN_PEOPLE = 3  # pixels by which that outline may lie outside the true one
+_MAYBE_PERSON, _SURELY_PERSON = 0.3, 0.7  # probabilities
 
 
 class SubjectRule:
@@ -38,7 +40,7 @@ class SubjectRule:
         self._only_people = only_people or is_estimated
         self._keeps_belongings = is_estimated and not only_people
         self._has_people = has_people
-        self._islands = IslandTracker()
+        self._blobs = BlobTracker()
 
     @property
     def has_people(self) -> bool:
@@ -60,47 +62,51 @@ class SubjectRule:
     ) -> Floats:
         """`alpha` with only the subject in it. `person` is the network's answer, if it was run."""
         if not plate.covered.any():
-            return alpha if person is None else np.clip(alpha, _least(person), _most(person))
-        # Islands are followed at half the size, which is a quarter of the work.
+            return (
+                alpha
+                if person is None
+                else np.clip(alpha, _lower_bound(person), _upper_bound(person))
+            )
+        # Blobs are followed at half the size, which is a quarter of the work.
         solid = alpha[::2, ::2] > 0.5
-        numbers, islands = self._islands.update(
-            grow(alpha > DOUBT, _LOOSE_HAIR)[::2, ::2].copy(),
+        labels, blobs = self._blobs.update(
+            grow(alpha > ALPHA_TOLERANCE, _LOOSE_HAIR)[::2, ::2].copy(),
             at_scale(plate.homography, 1 / 2),
-            None if self._has_people is False else lambda island: holds_person(island & solid),
+            None if self._has_people is False else lambda blob: holds_person(blob & solid),
         )
-        if self._has_people is None and any(one.is_person for one in islands.values()):
+        if self._has_people is None and any(one.is_person for one in blobs.values()):
             self._has_people = True
         # The network fills in clothes of the wall's colour, and now and then a piece of bare wall.
         evident = grow(plate.differs(small) & plate.covered & (alpha > 0.5), 1)[::2, ::2]
-        kept = np.zeros(len(islands) + 1, bool)
-        kept[numbers[evident]] = True
-        kept[1:] &= [self._is_subject(island, solid.shape) for island in islands.values()] or True
+        kept = np.zeros(len(blobs) + 1, bool)
+        kept[labels[evident]] = True
+        kept[1:] &= [self._is_subject(blob, solid.shape) for blob in blobs.values()] or True
         if kept[1:].all() and person is None:
             return alpha
-        most = enlarge(kept.take(numbers).astype(np.float32), 2, alpha.shape)
+        most = enlarge(kept.take(labels).astype(np.float32), 2, alpha.shape)
         least = np.zeros_like(most)
         if person is not None:
-            near = _most(person)
+            near = _upper_bound(person)
             most = np.maximum(most * plate.covered, near)
-            least = _least(person) * (self._only_people | ~plate.covered)
+            least = _lower_bound(person) * (self._only_people | ~plate.covered)
         return np.clip(alpha, least, most)
 
-    def _is_subject(self, island: Island, shape: tuple[int, ...]) -> bool:
-        """Whether all of an island is kept; in others, the person network's outline decides."""
+    def _is_subject(self, blob: Blob, shape: tuple[int, ...]) -> bool:
+        """Whether all of a blob is kept; in others, the person network's outline decides."""
         if not self.has_people:
             return True
         if self._only_people:
-            is_own = island.is_person or (island.was_put_down and self._keeps_belongings)
-            # The margin is what joins an island's parts.
-            return is_own and max(island.box[2:]) - _LOOSE_HAIR < LARGE * np.sqrt(np.prod(shape))
-        return island.is_person or island.has_travelled or island.grace > 0
+            is_own = blob.is_person or (blob.was_put_down and self._keeps_belongings)
+            # The margin is what joins a blob's parts.
+            return is_own and max(blob.box[2:]) - _LOOSE_HAIR < LARGE * np.sqrt(np.prod(shape))
+        return blob.is_person or blob.has_travelled or blob.grace > 0
 
 
-def _most(person: Floats) -> Floats:
+def _upper_bound(person: Floats) -> Floats:
     """The alpha that there may be, fading out away from people."""
-    return cv2.blur(grow(person > 0.3, _BEYOND_PEOPLE).astype(np.float32), (5, 5))
+    return cv2.blur(grow(person > _MAYBE_PERSON, _BEYOND_PEOPLE).astype(np.float32), (5, 5))
 
 
-def _least(person: Floats) -> Floats:
+def _lower_bound(person: Floats) -> Floats:
     """The alpha that there must be, well inside people."""
-    return cv2.blur(grow(person > 0.7, -_WITHIN_PEOPLE).astype(np.float32), (3, 3))
+    return cv2.blur(grow(person > _SURELY_PERSON, -_WITHIN_PEOPLE).astype(np.float32), (3, 3))

@@ -13,17 +13,21 @@ from numpy.typing import NDArray
 from figureground._core.jit import inlined, kernel
 from figureground._core.types import Floats, Homography, Mask, Pixels
 
-TILE = 16
-HALO = 4
+# The shipped refiners were trained with these values, which were chosen by hand.
+TILE = 16  # pixels a side
+HALO = 4  # pixels of context around a tile
 FEATURES = 12
 SPAN = TILE + 2 * HALO
 BLOCKS = SPAN // 2
 DIFFERENCE_GAIN = 4.0
+_BLACK = 0.1  # of white; added before taking ratios
+_PRIOR_WEIGHT = 0.02  # of the coarse alpha, as a squared contrast of foreground and background
+_HALF_TRUST = 0.5  # the squared contrast at which an alpha from colours is half trusted
 
 CLEAR, SOLID, EDGE = 0, 1, 2
-DOUBT = 0.03  # coarse alpha this close to 0 or 1 counts as settled
-_FAINTEST = 1.5 / 255
-_GUIDES = 10
+ALPHA_TOLERANCE = 0.03  # coarse alpha this close to 0 or 1 counts as settled
+_FAINTEST = 1.5 / 255  # a fainter alpha is written as 0
+_GUIDES = 10  # planes of `Coarse.guide`
 
 # The row and column within a tile of each slot of the space-to-depth layout.
 _ROWS, _COLUMNS = (
@@ -104,7 +108,9 @@ def paint_refined(answers: Floats, corners: Corners, rgba: Pixels) -> None:
     """
     height, width = rgba.shape[:2]
     for tile in range(len(corners)):
-        top, left, answer = corners[tile, 0], corners[tile, 1], answers[tile]
+        top = corners[tile, 0]
+        left = corners[tile, 1]
+        answer = answers[tile]
         red = green = blue = np.float32(0)
         total = np.float32(1e-6)
         for phase in range(4):
@@ -136,8 +142,8 @@ def _classify(alpha: Floats, ratio: int, kinds: Pixels) -> None:
             present = absent = False
             for y in range(top, min(bottom, height)):
                 for value in alpha[y, left : min(right, width)]:
-                    present |= value > DOUBT
-                    absent |= value < 1 - DOUBT
+                    present |= value > ALPHA_TOLERANCE
+                    absent |= value < 1 - ALPHA_TOLERANCE
             kinds[row, column] = EDGE if present and absent else SOLID if present else CLEAR
 
 
@@ -145,12 +151,15 @@ def _classify(alpha: Floats, ratio: int, kinds: Pixels) -> None:
 def _paint_solid(frame: Pixels, kinds: Pixels, rgba: Words) -> None:
     word = np.uint32
     for y in range(len(frame)):
-        kind, first = kinds[y // TILE], 0
+        kind = kinds[y // TILE]
+        first = 0
         while first < len(kind):
-            is_solid, last = kind[first] == SOLID, first + 1
+            is_solid = kind[first] == SOLID
+            last = first + 1
             while last < len(kind) and (kind[last] == SOLID) == is_solid:
                 last += 1
-            run, out = frame[y, 3 * TILE * first :], rgba[y, TILE * first : TILE * last]
+            run = frame[y, 3 * TILE * first :]
+            out = rgba[y, TILE * first : TILE * last]
             if is_solid:
                 for x in range(len(out)):
                     red, green, blue = word(run[3 * x]), word(run[3 * x + 1]), word(run[3 * x + 2])
@@ -176,7 +185,8 @@ def _enlarge(planes: Floats, ratio: int, top: int, left: int, rows: Floats, out:
     last = min(int(max((top + SPAN - 0.5) / ratio - 0.5, 0)) + 1, height - 1)
     for x in range(SPAN):
         at = min(max((left + x + 0.5) / ratio - 0.5, 0), width - 1)
-        before, weight = index(at), real(at - int(at))
+        before = index(at)
+        weight = real(at - int(at))
         after = index(min(int(at) + 1, width - 1))
         column = index((x & 1) * BLOCKS + (x >> 1))
         for plane in range(count):
@@ -186,7 +196,8 @@ def _enlarge(planes: Floats, ratio: int, top: int, left: int, rows: Floats, out:
                 rows[plane, y, column] = value + weight * step
     for y in range(SPAN):
         at = min(max((top + y + 0.5) / ratio - 0.5, 0), height - 1)
-        above, weight = index(int(at) - first), real(at - int(at))
+        above = index(int(at) - first)
+        weight = real(at - int(at))
         below = index(min(int(at) + 1, last) - first)
         for plane in range(count):
             for phase in range(2):
@@ -204,7 +215,8 @@ def _sample_frame(frame: Pixels, top: int, left: int, out: Floats) -> None:
     for y in range(SPAN):
         row = frame[min(max(top + y, 0), height - 1)]
         for x in range(SPAN):
-            column, slot = np.uint32(min(max(left + x, 0), width - 1)), np.uint32(_slot(y, x))
+            column = np.uint32(min(max(left + x, 0), width - 1))
+            slot = np.uint32(_slot(y, x))
             for channel in range(3):
                 out[channel, slot] = row[column, channel]
 
@@ -224,8 +236,11 @@ def _sample_plate(
     `box` is the tile's top and left, and the frame's last row and column. Finding the places,
     fetching from them and mixing are loops of their own, so that the first and last vectorise.
     """
-    real, index, area = np.float32, np.int32, SPAN * SPAN
-    width, words = index(plate.shape[1]), plate.ravel()
+    real = np.float32
+    index = np.int32
+    area = SPAN * SPAN
+    width = index(plate.shape[1])
+    words = plate.ravel()
     last_x, last_y = index(plate.shape[1] - 1), index(len(plate) - 1)
     (a, b, c), (d, e, f), (g, h, k) = to_plate[0], to_plate[1], to_plate[2]
     top, left, bottom, right = box[0], box[1], box[2], box[3]
@@ -239,7 +254,8 @@ def _sample_plate(
         at_y = min(max((d * u + e * v + f) * scale, real(0)), real(last_y))
         x, y = index(at_x), index(at_y)
         across[i], down[i] = at_x - real(x), at_y - real(y)
-        here, step = index(y * width + x), index(x < last_x)
+        here = index(y * width + x)
+        step = index(x < last_x)
         below = index(here + (width if y < last_y else 0))
         upper[i], upper_next[i], lower[i], lower_next[i] = here, here + step, below, below + step
     fetched = places.ravel()
@@ -271,10 +287,13 @@ def _describe(
     rows = np.empty((_GUIDES, SPAN + 2, SPAN), np.float32)
     smooth = np.empty((_GUIDES, area), np.float32)
     sharp = np.empty((6, area), np.float32)
-    places, shares = np.empty((4, area), np.uint32), np.empty((2, area), np.float32)
+    places = np.empty((4, area), np.uint32)
+    shares = np.empty((2, area), np.float32)
     box = np.array([0, 0, len(frame) - 1, frame.shape[1] - 1], np.float32)
     alphas = alpha.reshape((1, alpha.shape[0], alpha.shape[1]))
-    unit, gain, black = np.float32(1 / 255), np.float32(DIFFERENCE_GAIN), np.float32(0.1)
+    unit = np.float32(1 / 255)
+    gain = np.float32(DIFFERENCE_GAIN)
+    black = np.float32(_BLACK)
     for tile in range(len(corners)):
         top, left = corners[tile, 0] - HALO, corners[tile, 1] - HALO
         out = features[tile]
@@ -284,11 +303,14 @@ def _describe(
         _sample_frame(frame, top, left, sharp)
         box[0], box[1] = top, left
         _sample_plate(plate, to_plate, box, places, shares, sharp[3:])
-        along, contrast, covered = out[10], out[11], smooth[9]
+        along = out[10]
+        contrast = out[11]
+        covered = smooth[9]
         for i in range(area):
             along[i], contrast[i] = 0, 0
         for c in range(3):
-            seen, detailed = sharp[c], sharp[3 + c]
+            seen = sharp[c]
+            detailed = sharp[3 + c]
             front, behind, blurred = smooth[c], smooth[3 + c], smooth[6 + c]
             level, from_back, from_front = out[c], out[3 + c], out[6 + c]
             for i in range(area):
@@ -304,7 +326,8 @@ def _describe(
                 along[i] += from_back[i] * apart
                 contrast[i] += apart * apart
         prior = out[9]
+        prior_weight = np.float32(_PRIOR_WEIGHT)
         for i in range(area):
-            mix = (along[i] + np.float32(0.02) * prior[i]) / (contrast[i] + np.float32(0.02))
+            mix = (along[i] + prior_weight * prior[i]) / (contrast[i] + prior_weight)
             along[i] = min(max(mix, np.float32(-0.5)), np.float32(1.5))
-            contrast[i] = covered[i] * contrast[i] / (contrast[i] + np.float32(0.5))
+            contrast[i] = covered[i] * contrast[i] / (contrast[i] + np.float32(_HALF_TRUST))

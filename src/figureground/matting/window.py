@@ -10,9 +10,11 @@ from figureground.matting.plate import FittedPlate
 from figureground.vision.resample import shrink
 from figureground.vision.windows import Window
 
-BLOCK = 4
-_PLAIN = 6  # levels; a block whose mean difference from the plate is no more is background
+# Chosen by hand.
+BLOCK = 4  # pixels a side
+_UNCHANGED = 6  # levels; a block whose mean difference from the plate is no more is background
 _CONTEXT = 20  # pixels around what differs
+_FAINT_PERSON = 0.2  # the probability from which a place is inside the window
 
 
 def find_window(
@@ -22,11 +24,12 @@ def find_window(
     height, width = small.shape[:2]
     if subject is None:
         subject = plate.covered
-    covered, likely = plate.covered[::BLOCK, ::BLOCK], person[::BLOCK, ::BLOCK] > 0.2
-    busy = covered & odd_blocks(small, plate) | likely | subject[::BLOCK, ::BLOCK]
-    if not busy.any():
+    covered = plate.covered[::BLOCK, ::BLOCK]
+    likely = person[::BLOCK, ::BLOCK] > _FAINT_PERSON
+    active = covered & changed_blocks(small, plate) | likely | subject[::BLOCK, ::BLOCK]
+    if not active.any():
         return None
-    x, y, across, down = (BLOCK * part for part in cv2.boundingRect(busy.view(np.uint8)))
+    x, y, across, down = (BLOCK * part for part in cv2.boundingRect(active.view(np.uint8)))
     return Window.around(
         max(x - _CONTEXT, 0),
         max(y - _CONTEXT, 0),
@@ -36,10 +39,10 @@ def find_window(
     )
 
 
-def odd_blocks(small: Pixels, plate: FittedPlate) -> Mask:
+def changed_blocks(small: Pixels, plate: FittedPlate) -> Mask:
     """For each block of `BLOCK` pixels a side, whether it differs from the plate at all."""
     red, green, blue = cv2.split(shrink(cv2.absdiff(small, plate.lit), BLOCK))
-    return np.maximum(np.maximum(red, green), blue) > _PLAIN
+    return np.maximum(np.maximum(red, green), blue) > _UNCHANGED
 
 
 def cut_planes(
@@ -64,7 +67,8 @@ def cut_planes(
 
 @kernel
 def _split_channels(rows: Pixels, top: int, left: int, planes: Floats) -> None:
-    width, unit = planes.shape[2], np.float32(1 / 255)
+    width = planes.shape[2]
+    unit = np.float32(1 / 255)
     for y in range(planes.shape[1]):
         row = rows[min(top + y, len(rows) - 1), 3 * left : 3 * (left + width)]
         inside = len(row) // 3

@@ -4,9 +4,11 @@ import numpy as np
 
 from figureground._core.types import Mask, Pixels
 
+# Chosen by hand.
 _BLACK = 20  # levels; some encoders leave video's black of 16 in a full-range file
 _RINGING = 8  # levels by which compression disturbs a bar
 _THINNEST = 0.01  # of the picture's side
+_STRAIGHT_EDGE = 0.4  # of the line beside a bar, that must be brighter than it
 
 
 def find_bars(image: Pixels) -> Mask | None:
@@ -30,4 +32,4 @@ def _thickness(lines: Pixels) -> int:
         return 0
     # A bar ends in a straight edge; a dark room has none.
     after = lines[min(thickness + 1, len(lines) - 1)].max(1)
-    return thickness if np.mean(after > level + _RINGING) > 0.4 else 0
+    return thickness if np.mean(after > level + _RINGING) > _STRAIGHT_EDGE else 0

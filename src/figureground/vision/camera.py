@@ -10,12 +10,20 @@ from figureground._core.types import Floats, Homography, Mask, Pixels
 from figureground.vision.fitting import fit_homography
 from figureground.vision.resample import at_scale, shrink
 
+# Chosen by hand.
 _CORNERS = 200
-_WINDOW = 13
+_CORNER_STRENGTH = 2e-5  # the smaller eigenvalue of the structure tensor
+_WINDOW = 13  # pixels a side, for Lucas-Kanade
 _LEAST_MATCHES = 8
-_SMALLEST_SIDE = 56
+_LEAST_MATCHED_SHARE = 0.12  # of the corners tried
+_SMALLEST_SIDE = 56  # pixels, of the pyramid's top level
+_LARGEST_ZOOM = 16  # times the area
 _PATCH_ERROR = 19  # mean difference of two matching patches, in levels of `_texture`
-_STILL = 0.06  # pixels; a smaller correction is noise, and following it would make edges shimmer
+_LEAST_CORRECTION = (
+    0.06  # pixels; a smaller correction is noise, and following it would make edges shimmer
+)
+
+_RATIO_TEST = 0.8  # best over second-best distance of descriptors (Lowe, IJCV 2004)
 
 
 class Alignment(NamedTuple):
@@ -26,8 +34,8 @@ class Alignment(NamedTuple):
     tried: int
 
     @property
-    def is_sound(self) -> bool:
-        return self.matches >= max(_LEAST_MATCHES, 0.12 * self.tried)
+    def is_reliable(self) -> bool:
+        return self.matches >= max(_LEAST_MATCHES, _LEAST_MATCHED_SHARE * self.tried)
 
 
 class ReferenceView:
@@ -37,14 +45,14 @@ class ReferenceView:
     """
 
     def __init__(self, image: Pixels) -> None:
-        self._image, self._gray = image, cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+        self.image = image
+        self._gray = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
         self._texture = _texture(self._gray)
         spacing = max(4, np.sqrt(self._gray.size / _CORNERS) / 1.6)
         # Corners are found before contrast is evened out, so that noise on a wall gives none.
         strength = cv2.cornerMinEigenVal(cv2.GaussianBlur(self._gray, (0, 0), 1), 5)
-        corners = cv2.goodFeaturesToTrack(
-            self._texture, _CORNERS, 0.01, spacing, mask=(strength > 2e-5).astype(np.uint8)
-        )
+        is_strong = (strength > _CORNER_STRENGTH).astype(np.uint8)
+        corners = cv2.goodFeaturesToTrack(self._texture, _CORNERS, 0.01, spacing, mask=is_strong)
         self._corners = np.empty((0, 2), np.float32) if corners is None else corners.reshape(-1, 2)
         self.corner_count = len(self._corners)
         self._warped: tuple[Homography, Pixels] | None = None
@@ -52,16 +60,16 @@ class ReferenceView:
     def track(self, frame: Pixels, guess: Homography, *, exclude: Mask | None = None) -> Alignment:
         """Correct a `guess` that is within about 20 pixels, ignoring where `exclude` is true."""
         found = self._track_corners(frame, guess, exclude)
-        if found.is_sound or min(*frame.shape[:2], *self._gray.shape) < 2 * _SMALLEST_SIDE:
+        if found.is_reliable or min(*frame.shape[:2], *self._gray.shape) < 2 * _SMALLEST_SIDE:
             return found
         # At half the size, blur, noise and a poor guess all matter half as much.
-        fewer = None if exclude is None else exclude[::2, ::2]
-        rough = self._halved.track(shrink(frame, 2), at_scale(guess, 1 / 2), exclude=fewer)
-        if not rough.is_sound:
+        half_exclude = None if exclude is None else exclude[::2, ::2]
+        rough = self._halved.track(shrink(frame, 2), at_scale(guess, 1 / 2), exclude=half_exclude)
+        if not rough.is_reliable:
             return found
         rough = rough._replace(homography=at_scale(rough.homography, 2))
         found = self._track_corners(frame, rough.homography, exclude)
-        return found if found.is_sound else rough
+        return found if found.is_reliable else rough
 
     def _track_corners(self, frame: Pixels, guess: Homography, exclude: Mask | None) -> Alignment:
         height, width = frame.shape[:2]
@@ -89,7 +97,7 @@ class ReferenceView:
         if alike.sum() < _LEAST_MATCHES:
             return Alignment(guess, 0, len(expected))
         seen = found.reshape(-1, 2)[alike]
-        unmoved = int((np.abs(seen - expected[alike]) < 2 * _STILL).all(1).sum())
+        unmoved = int((np.abs(seen - expected[alike]) < 2 * _LEAST_CORRECTION).all(1).sum())
         if unmoved > max(0.9 * len(seen), 0.5 * len(expected)):
             return Alignment(guess, unmoved, len(expected))
         correction, matches = fit_homography(seen, expected[alike], width, height)
@@ -97,7 +105,11 @@ class ReferenceView:
             return Alignment(guess, 0, len(expected))
         result = Alignment(guess @ correction, matches, len(expected))
         moved = np.linalg.norm(transform_points(correction, seen) - seen, axis=1).mean()
-        return result if result.is_sound and moved > _STILL else result._replace(homography=guess)
+        return (
+            result
+            if result.is_reliable and moved > _LEAST_CORRECTION
+            else result._replace(homography=guess)
+        )
 
     def search(self, frame: Pixels, *, exclude: Mask | None = None) -> Alignment | None:
         """Align a frame with no guess, by SIFT features; None if it shows another scene."""
@@ -106,7 +118,7 @@ class ReferenceView:
         if min(len(points), len(own_points)) < _LEAST_MATCHES:
             return None
         pairs = cv2.BFMatcher().knnMatch(descriptors, own_descriptors, k=2)
-        distinct = [best for best, second in pairs if best.distance < 0.8 * second.distance]
+        distinct = [best for best, second in pairs if best.distance < _RATIO_TEST * second.distance]
         if len(distinct) < _LEAST_MATCHES:
             return None
         seen = points[[match.queryIdx for match in distinct]]
@@ -123,16 +135,53 @@ class ReferenceView:
             if guess is not None and _is_plausible(guess, frame)
         ]
         return max(
-            (one for one in found if one.is_sound), key=lambda one: one.matches, default=None
+            (one for one in found if one.is_reliable), key=lambda one: one.matches, default=None
         )
 
     @cached_property
     def _halved(self) -> "ReferenceView":
-        return ReferenceView(shrink(self._image, 2))
+        return ReferenceView(shrink(self.image, 2))
 
     @cached_property
     def _features(self) -> tuple[Floats, Floats]:
         return _features(self._gray)
+
+
+class CameraTracker:
+    """Tracks the camera from frame to frame, and searches for the scene while that fails.
+
+    A search costs as much as several frames. So there is one after `search_delay` lost frames and
+    then every `search_every`, and none for a reference with fewer than `least_corners`.
+    """
+
+    def __init__(
+        self, reference: Pixels, *, search_every: int, search_delay: int = 0, least_corners: int = 0
+    ) -> None:
+        self.reference = reference
+        self.frames_lost = 0
+        self._search_every = search_every
+        self._search_delay = search_delay
+        self._least_corners = least_corners
+        self._view: ReferenceView | None = None
+
+    @property
+    def view(self) -> ReferenceView:
+        """The corners of `reference`, found on first use: a still camera never needs them."""
+        if self._view is None or self._view.image is not self.reference:
+            self._view = ReferenceView(self.reference)
+        return self._view
+
+    def locate(
+        self, frame: Pixels, guess: Homography, excludes: list[Mask | None]
+    ) -> Homography | None:
+        """The map from `frame` to the reference, or None. Each of `excludes` is tried in turn."""
+        attempts = (self.view.track(frame, guess, exclude=exclude) for exclude in excludes)
+        found = next((one for one in attempts if one.is_reliable), None)
+        is_due = self.frames_lost % self._search_every == self._search_delay
+        if found is None and is_due and self.view.corner_count >= self._least_corners:
+            found = self.view.search(frame)
+        self.frames_lost = 0 if found else self.frames_lost + 1
+        return found.homography if found else None
 
 
 def warp(reference: Pixels, homography: Homography, size: tuple[int, int]) -> Pixels:
@@ -177,4 +226,4 @@ def _is_plausible(homography: Homography, frame: Pixels) -> bool:
     corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
     outline = transform_points(homography, corners)
     area = cv2.contourArea(outline, oriented=True) / (width * height)
-    return 1 / 16 < area < 16 and cv2.isContourConvex(outline)
+    return 1 / _LARGEST_ZOOM < area < _LARGEST_ZOOM and cv2.isContourConvex(outline)

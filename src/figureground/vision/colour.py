@@ -4,7 +4,7 @@ import cv2
 
 from figureground._core.types import Pixels
 
-_GRAY = 12  # levels between channels that compression leaves in a gray picture
+_GRAY = 12  # levels between channels that compression leaves in a gray picture; chosen by hand
 
 
 def has_colour(image: Pixels) -> bool:

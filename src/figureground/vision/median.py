@@ -1,17 +1,27 @@
-"""The weighted median of a stack of images."""
+"""The median of frames."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from figureground._core.jit import kernel
 from figureground._core.types import Floats, Pixels
 
 
+def weighted_median(images: Pixels, weights: ArrayLike) -> Pixels:
+    """The median of (N, H, W, C) images, by a weight for each pixel (N, H, W) or image (N,)."""
+    planes = np.asarray(weights, np.float32)
+    if planes.ndim == 1:
+        planes = planes[:, None, None].repeat(images.shape[2], 2)
+    return _weighted_median(images, planes)
+
+
 @kernel
-def weighted_median(images: Pixels, weights: Floats) -> Pixels:
-    """Of (N, H, W, C) by weights (N, H, W); it is found a bit at a time, which vectorises."""
+def _weighted_median(images: Pixels, weights: Floats) -> Pixels:
+    """It is found a bit at a time, which vectorises. One row of weights may serve for all."""
     count, height, width, channels = images.shape
     median = np.empty((height, width, channels), np.uint8)
-    levels, found = np.empty((count, width), np.uint8), np.empty(width, np.uint8)
+    levels = np.empty((count, width), np.uint8)
+    found = np.empty(width, np.uint8)
     balance = np.empty(width, np.float32)
     for y in range(height):
         for c in range(channels):
@@ -22,7 +32,8 @@ def weighted_median(images: Pixels, weights: Floats) -> Pixels:
             for bit in (128, 64, 32, 16, 8, 4, 2, 1):
                 balance[:] = 0
                 for index in range(count):
-                    level, weight = levels[index], weights[index, y]
+                    level = levels[index]
+                    weight = weights[index, y % weights.shape[1]]
                     for x in range(width):
                         balance[x] += (
                             weight[x] if level[x] >= np.uint8(found[x] + bit) else -weight[x]

@@ -8,18 +8,22 @@ import numpy as np
 
 from figureground._core.types import Floats, Pixels
 
-_SIZE = (96, 54)
-_PATCH = (13, 13)
+# Chosen by hand.
+_SIZE = (96, 54)  # pixels of a thumbnail
+_PATCH = (13, 13)  # pixels of a thumbnail
 _DARK = 4  # levels
-_BLANK, _BLACK, _WHITE = 8, 24, 245  # the range and the levels of a frame that shows nothing
-_PLAIN = 1.5  # the spread of a patch that has no detail
+_BLANK_RANGE = 8  # levels, within a frame that shows nothing
+_BLACK, _WHITE = 24, 245  # levels, of such a frame
+_FLAT_PATCH = 1.5  # levels: the standard deviation of a patch that has no detail
 _SAME_PATCH = 0.65  # normalised correlation
 _SAME_SCENE = 0.6  # the share of patches that must be found again, over the share that changed
 _SHORTEST_BLEND = 4  # frames; motion too can change evenly for a moment
 _LAG = 8  # frames over which a dissolve's change adds up to more than noise
-_NOISE, _STARK = 1.5, 8  # levels of change: of a dissolve as it begins, and of another scene
+_BLEND_CHANGE = 1.5  # levels by which a dissolve changes as it begins
+_SCENE_CHANGE = 8  # levels by which another scene differs
 _EVEN = 0.35  # how much two successive changes may differ, over their sum
-_CUT_SHARE, _BLEND_SHARE = 0.12, 0.3  # of the frame, changed by more than motion and exposure
+_CUT_SHARE = 0.12  # of the frame, changed by more than motion and exposure
+_BLEND_SHARE = 0.3  # likewise
 
 
 class Transition(Enum):
@@ -65,15 +69,15 @@ class ShotDetector:
         last = self._recent[-1]
         if _is_blank(last) or _is_blank(now):
             return Transition.NONE if _is_blank(last) == _is_blank(now) else Transition.CUT
-        changed = _changed_share(self._recent[0], now, _NOISE)
+        changed = _changed_share(self._recent[0], now, _BLEND_CHANGE)
         if changed < _CUT_SHARE:
             return Transition.NONE
         if not _same_scene(last, now):
             return Transition.CUT
         if changed < _BLEND_SHARE or not _is_even([*self._recent, now]):
             return Transition.NONE
-        has_arrived = self._blended >= _SHORTEST_BLEND and not _same_scene(self._settled, now)
-        return Transition.CUT if has_arrived else Transition.BLEND
+        is_new_scene = self._blended >= _SHORTEST_BLEND and not _same_scene(self._settled, now)
+        return Transition.CUT if is_new_scene else Transition.BLEND
 
 
 def is_blank(picture: Pixels) -> bool:
@@ -94,7 +98,7 @@ def _thumbnail(frame: Pixels) -> Floats:
 
 def _is_blank(thumbnail: Floats) -> bool:
     darkest, brightest = cv2.minMaxLoc(thumbnail)[:2]
-    return bool(brightest - darkest < _BLANK and (brightest < _BLACK or darkest > _WHITE))
+    return bool(brightest - darkest < _BLANK_RANGE and (brightest < _BLACK or darkest > _WHITE))
 
 
 def _is_even(thumbnails: list[Floats]) -> bool:
@@ -102,7 +106,8 @@ def _is_even(thumbnails: list[Floats]) -> bool:
     if len(thumbnails) < 5:
         return True
     first, middle, last = thumbnails[-5::2]
-    change, bend = np.abs(last - first), np.abs(first + last - 2 * middle)
+    change = np.abs(last - first)
+    bend = np.abs(first + last - 2 * middle)
     return bool((bend < _EVEN * change)[change >= np.median(change)].mean() > 0.5)
 
 
@@ -135,7 +140,7 @@ def _panned(before: Floats, now: Floats) -> tuple[Floats, Floats]:
 
 
 def _same_scene(before: Floats, now: Floats) -> bool:
-    changed = _changed_share(before, now, _STARK)
+    changed = _changed_share(before, now, _SCENE_CHANGE)
     needed = _SAME_SCENE * changed
     return (
         changed < _CUT_SHARE
@@ -148,7 +153,7 @@ def _found_share(before: Floats, now: Floats) -> float:
     """Of the places with detail in either picture, the share where it is the same in both."""
     one, other = _detail(before), _detail(now)
     shared, own, others = (cv2.blur(p, _PATCH) for p in (one * other, one**2, other**2))
-    detailed = np.maximum(own, others) > _PLAIN**2
+    detailed = np.maximum(own, others) > _FLAT_PATCH**2
     alike = shared > _SAME_PATCH * np.sqrt(np.abs(own * others))
     return float(alike[detailed].mean()) if detailed.any() else 1
 

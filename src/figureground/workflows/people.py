@@ -15,7 +15,8 @@ from figureground.matting.scales import working_ratios
 from figureground.media import Excerpt, Frame
 from figureground.vision import PersonModel
 from figureground.vision.people.following import PersonFollower
-from figureground.vision.people.segmentation import numbered_boxes
+from figureground.vision.people.model import segment_photo
+from figureground.vision.people.segmentation import labelled_boxes
 from figureground.vision.resample import enlarge, shrink
 from figureground.vision.shots import ShotDetector, Transition
 from figureground.workflows.frames.jobs import VideoJob
@@ -84,9 +85,9 @@ class PeopleJob(VideoJob):
         def segment(frame: Pixels) -> tuple[Floats, np.ndarray | None]:
             """The probability of a person, and each one's number if boxes are wanted."""
             if excerpt.clip.is_still:
-                found = model.look_twice(frame)
-                numbers = found.spread(found.numbers(), frame.shape) if add_row else None
-                return found.spread(found.probability, frame.shape), numbers
+                found = segment_photo(model, frame)
+                numbers = found.uncrop(found.labels(), frame.shape) if add_row else None
+                return found.probability_map(frame.shape), numbers
             ratio = working_ratios(frame.shape[1], len(frame))[0]
             small = shrink(frame, ratio)
             if shots.update(small) is Transition.CUT:
@@ -94,14 +95,14 @@ class PeopleJob(VideoJob):
             probability = enlarge(follower.update(frame, small), ratio, frame.shape)
             if not add_row:
                 return probability, None
-            numbers = follower.numbers().repeat(ratio, 0).repeat(ratio, 1)
+            numbers = follower.labels().repeat(ratio, 0).repeat(ratio, 1)
             return probability, numbers[: len(frame), : frame.shape[1]]
 
         with closing(self.decode_ahead(excerpt)) as frames:
             for number, frame in enumerate(frames, 1):
                 probability, numbers = segment(frame.pixels)
                 if add_row and numbers is not None:
-                    for box, score in numbered_boxes(numbers, probability).values():
+                    for box, score in labelled_boxes(numbers, probability).values():
                         add_row([number, round(float(frame.time), 6), *box, round(score, 3)])
                 if self.overlay:
                     pixels = tinted(frame.pixels, (probability > 0.5).view(np.uint8))

@@ -9,6 +9,7 @@ import numpy as np
 from figureground._core.jit import kernel
 from figureground._core.sessions import ModelFormat
 from figureground._core.types import Floats, PathLike, Pixels
+from figureground.vision.arguments import check_path
 from figureground.vision.windows import Window
 
 SHIPPED_MODEL = Path(__file__).parents[1] / "weights" / "change.npz"
@@ -36,24 +37,30 @@ class ChangeModel:
         A file from ``figureground train subtraction``; by default the shipped weights.
     threads
         Threads that one call may use.
+
+    Examples
+    --------
+    >>> model = ChangeModel()
+    >>> hall, yard = Subtractor(model=model), Subtractor(model=model)
     """
 
     def __init__(self, path: PathLike | None = None, *, threads: int = 1) -> None:
+        check_path(path)
         self.settings, (self._session,) = FORMAT.load(Path(path or SHIPPED_MODEL), "cpu", threads)
 
-    def compare(self, cues: Cues, windows: list[Window] | None = None) -> Pixels:
-        """The probabilities (2, H, W), in 0..255, of a figure in the frame and of a ghost in the plate.
 
-        They are zero outside `windows`; by default the whole frame is looked at.
-        """
-        height, width = cues.spread.shape
-        probabilities = np.zeros((2, height, width), np.uint8)
-        for window in [Window.around(0, 0, width, height, STRIDE)] if windows is None else windows:
-            found = self._session.run(None, {"input": describe(cues, window)[None]})[0][0]
-            inside = window.of(probabilities)
-            levels = cv2.convertScaleAbs(found.reshape(-1, window.width), alpha=255)
-            inside[:] = levels.reshape(found.shape)[:, : inside.shape[1], : inside.shape[2]]
-        return probabilities
+def detect_change(model: ChangeModel, cues: Cues, windows: list[Window]) -> Pixels:
+    """The probabilities (2, H, W) of a figure in the frame and of a ghost in the plate.
+
+    They are in 0..255, and zero outside `windows`.
+    """
+    probabilities = np.zeros((2, *cues.spread.shape), np.uint8)
+    for window in windows:
+        found = model._session.run(None, {"input": describe(cues, window)[None]})[0][0]
+        inside = window.of(probabilities)
+        levels = cv2.convertScaleAbs(found.reshape(-1, window.width), alpha=255)
+        inside[:] = levels.reshape(found.shape)[:, : inside.shape[1], : inside.shape[2]]
+    return probabilities
 
 
 def describe(cues: Cues, window: Window) -> Floats:
@@ -68,18 +75,23 @@ def describe(cues: Cues, window: Window) -> Floats:
 def _describe(
     frame: Pixels, plate: Pixels, spread: Floats, motion: Floats, top: int, left: int, out: Floats
 ) -> None:
+    """The numbers only scale each feature to about 1; the shipped weights depend on them."""
     real = np.float32
     width = min(out.shape[2], spread.shape[1] - left)
     seen, known = np.empty((3, width), np.float32), np.empty((3, width), np.float32)
     for y in range(out.shape[1]):
         row = min(top + y, len(frame) - 1)
-        strays, moves = spread[row, left:], motion[row, left:]
+        spreads = spread[row, left:]
+        moves = motion[row, left:]
         _split(frame[row, 3 * left :], seen)
         _split(plate[row, 3 * left :], known)
         for c in range(3):
-            now, before, level, change = seen[c], known[c], out[c, y], out[3 + c, y]
+            now = seen[c]
+            before = known[c]
+            level = out[c, y]
+            change = out[3 + c, y]
             for x in range(width):
-                before[x] = now[x] if strays[x] >= real(UNSEEN) else before[x]
+                before[x] = now[x] if spreads[x] >= real(UNSEEN) else before[x]
             for x in range(width):
                 level[x] = now[x] * real(1 / 255) - real(0.5)
                 change[x] = (now[x] - before[x]) * real(2 / 255)
@@ -89,19 +101,18 @@ def _describe(
             was_red, was_green, was_blue = known[0, x], known[1, x], known[2, x]
             worst = max(abs(red - was_red), abs(green - was_green), abs(blue - was_blue))
             size[x] = np.sqrt(worst * real(1 / 64))
-            light, was_light = (
-                red + green + blue + real(24),
-                was_red + was_green + was_blue + real(24),
-            )
+            light = red + green + blue + real(24)
+            was_light = was_red + was_green + was_blue + real(24)
             shading[x] = real(2) * (light - was_light) / (light + was_light)
             # What a change of light alone, such as a shadow, does not explain.
             gain = light / was_light
             reddened = red + real(8) - gain * (was_red + real(8))
             blued = blue + real(8) - gain * (was_blue + real(8))
             tint[x] = np.sqrt((abs(reddened) + abs(blued)) / (real(32) + real(32) * gain))
-        restless, moved = out[9, y], out[10, y]
+        variation = out[9, y]
+        moved = out[10, y]
         for x in range(width):
-            restless[x] = np.sqrt(strays[x] * real(1 / 32))
+            variation[x] = np.sqrt(spreads[x] * real(1 / 32))
             moved[x] = moves[x] / np.sqrt(real(64) * abs(moves[x]) + real(64))
         for plane in range(FEATURES):
             for x in range(width, out.shape[2]):

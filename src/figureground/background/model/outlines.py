@@ -7,10 +7,12 @@ from numpy.typing import NDArray
 from figureground._core.jit import kernel
 from figureground._core.types import Floats, Mask, Pixels
 
+# Chosen by hand.
 _REACH = 2  # pixels to either side of an outline
+_SHARPER = 1.25  # times the contrast in the plate, that a real outline has in the frame
 
 
-def unfounded(figures: Mask, frame: Pixels, plate: Pixels, sharper: float = 1.25) -> Mask:
+def without_edges(figures: Mask, frame: Pixels, plate: Pixels, sharper: float = _SHARPER) -> Mask:
     """The parts of `figures` whose outline is hardly sharper in the frame than in the plate.
 
     A patch that is mistaken for a figure is not learned, so it would stay different for ever.

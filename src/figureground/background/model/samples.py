@@ -12,8 +12,10 @@ from figureground._core.types import Pixels
 from figureground.background.model.sizes import working_ratio
 from figureground.vision.resample import shrink
 
-_KEPT = 40
+# Chosen by hand.
+_KEPT = 40  # samples
 _THUMBNAIL_RATIO = 8
+_LEAST_DISTANCE = 0.2  # levels; it spaces the samples of a still scene evenly
 
 
 @dataclass
@@ -38,7 +40,7 @@ def take_samples(
     costs: list[float] = []  # of merging each sample with the next
     shape = None
     for index, frame in enumerate(frames):
-        frame = as_frame(frame, "each frame")
+        frame = as_frame(frame, f"frames[{index}]")
         check_same_size(frame, shape := shape or frame.shape)
         small = shrink(frame, working_ratio(shape)).copy()
         observe(index, small)
@@ -54,10 +56,10 @@ def take_samples(
             for near in range(max(at - 1, 0), min(at + 1, len(costs))):
                 costs[near] = _merging_cost(*samples[near : near + 2])
     if shape is None:
-        raise UsageError("there are no frames.")
+        raise UsageError("`frames` holds no frames; give one or more.")
     return samples, shape
 
 
 def _merging_cost(one: Sample, other: Sample) -> float:
     distance = cv2.norm(one.thumbnail, other.thumbnail, cv2.NORM_L1) / one.thumbnail.size
-    return (distance + 0.2) * one.count * other.count / (one.count + other.count)
+    return (distance + _LEAST_DISTANCE) * one.count * other.count / (one.count + other.count)

@@ -1,20 +1,22 @@
 """Taking a fixed camera's shake out of its frames."""
 
-from functools import cached_property
-
 import cv2
 import numpy as np
 
 from figureground._core.types import Homography, Mask, Pixels
-from figureground.vision.camera import Alignment, ReferenceView, corner_shift
+from figureground.vision.camera import CameraTracker, corner_shift
 
-_CELL = 12
+# Chosen by hand.
+_CELL = 12  # pixels a side; the strongest edge in each is watched
+_WEAKEST_EDGE = 24  # levels
+_NOISE = 4  # levels by which a still edge may change
+_EDGE_TOLERANCE = 0.15  # and the share of its contrast that is added to that
 _MOVED_SHARE = 0.3  # of the watched edges
 _SEARCH_EVERY = 10  # frames, while the scene is lost; a search costs as much as ten frames
 _NEGLIGIBLE = 0.25  # pixels
 
 
-class Steadier:
+class Stabiliser(CameraTracker):
     """Aligns frames to a picture of their scene, and spends nothing on it while they hold still.
 
     Attributes
@@ -26,42 +28,38 @@ class Steadier:
     """
 
     def __init__(self, scene: Pixels) -> None:
+        super().__init__(scene, search_every=_SEARCH_EVERY, search_delay=1)
         self.homography: Homography | None = None
-        self.frames_lost = self.frames_settled = 0
+        self.frames_settled = 0
         self.watch(scene)
 
     def watch(self, scene: Pixels) -> None:
         """Take a newer picture of the scene, from the same viewpoint."""
-        self._scene = scene
-        self.__dict__.pop("_view", None)
+        self.reference = scene
         gray = cv2.cvtColor(scene, cv2.COLOR_RGB2GRAY)
         slope = cv2.morphologyEx(gray, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
         down, across = (side // _CELL for side in slope.shape)
         cells = slope[: down * _CELL, : across * _CELL].reshape(down, _CELL, across, _CELL)
         best = cells.swapaxes(1, 2).reshape(down, across, _CELL**2).argmax(2)
         y, x = np.indices(best.shape) * _CELL + np.divmod(best, _CELL)
-        strong = slope[y, x] >= max(24, np.median(slope[y, x]) if y.size else 0)
+        strong = slope[y, x] >= max(_WEAKEST_EDGE, np.median(slope[y, x]) if y.size else 0)
         self._edges = y[strong], x[strong]
-        self._tolerances = 4 + 0.15 * slope[self._edges]
+        self._tolerances = _NOISE + _EDGE_TOLERANCE * slope[self._edges]
 
     def has_moved(self, frame: Pixels, expected: Pixels) -> bool:
-        """Whether many of the scene's edges differ between a steadied frame and `expected`."""
-        misses = np.abs(frame[(*self._edges, 1)].astype(np.int16) - expected[(*self._edges, 1)])
-        return bool(np.count_nonzero(misses > self._tolerances) > _MOVED_SHARE * len(misses))
+        """Whether many of the scene's edges differ between a stabilised frame and `expected`."""
+        errors = np.abs(frame[(*self._edges, 1)].astype(np.int16) - expected[(*self._edges, 1)])
+        return bool(np.count_nonzero(errors > self._tolerances) > _MOVED_SHARE * len(errors))
 
     def follow(self, frame: Pixels, hidden: Mask | None = None) -> None:
         """Align to `frame`, ignoring where `hidden` is true."""
         guess = np.eye(3) if self.homography is None else self.homography
-        found: Alignment | None = self._view.track(frame, guess, exclude=hidden)
-        if found and not found.is_sound and hidden is not None:
-            # After a jolt everything looks like foreground.
-            found = self._view.track(frame, guess)
-        if found and not found.is_sound:
-            found = self._view.search(frame) if self.frames_lost % _SEARCH_EVERY == 1 else None
-        self.frames_lost = 0 if found else self.frames_lost + 1
-        if found and corner_shift(guess, found.homography, frame) > _NEGLIGIBLE:
-            aside = corner_shift(np.eye(3), found.homography, frame) > 2 * _NEGLIGIBLE
-            self.homography, self.frames_settled = found.homography if aside else None, 0
+        # After a jolt everything looks like foreground, so the second try excludes nothing.
+        found = self.locate(frame, guess, [None] if hidden is None else [hidden, None])
+        if found is not None and corner_shift(guess, found, frame) > _NEGLIGIBLE:
+            is_displaced = corner_shift(np.eye(3), found, frame) > 2 * _NEGLIGIBLE
+            self.homography = found if is_displaced else None
+            self.frames_settled = 0
 
     def to_scene(self, image: Pixels, filling: Pixels) -> Pixels:
         """The last frame as the scene's viewpoint sees it, with `filling` where it does not."""
@@ -80,14 +78,11 @@ class Steadier:
             borderValue=outside or 0,
         )
 
-    @cached_property
-    def _view(self) -> ReferenceView:
-        return ReferenceView(self._scene)
-
 
 def to_scene(image: Pixels, homography: Homography | None, filling: Pixels) -> Pixels:
     """`image` through a homography, with `filling` where it does not reach."""
     if homography is None:
         return image
-    size, transparent = image.shape[1::-1], cv2.BORDER_TRANSPARENT
-    return cv2.warpPerspective(image, homography, size, filling.copy(), borderMode=transparent)
+    return cv2.warpPerspective(
+        image, homography, image.shape[1::-1], filling.copy(), borderMode=cv2.BORDER_TRANSPARENT
+    )

@@ -12,21 +12,30 @@ from figureground._core.checks import as_frame, check_reiterable
 from figureground._core.jit import kernel
 from figureground._core.threads import map_ahead, thread_budget
 from figureground._core.types import Floats, Homography, Mask, Pixels
-from figureground.background.model.change import ChangeModel, Cues
-from figureground.background.model.differences import find_windows, measure
-from figureground.background.model.lighting import Light
+from figureground.background.model.change import ChangeModel, Cues, detect_change
+from figureground.background.model.differences import difference, find_windows
+from figureground.background.model.lighting import GainField
 from figureground.background.model.running_average import FIRST_SPREAD
 from figureground.background.model.samples import Sample, take_samples
 from figureground.background.model.sizes import at_full_size, mask_at_full_size, working_ratio
-from figureground.background.model.stabilising import Steadier, to_scene
+from figureground.background.model.stabilising import Stabiliser, to_scene
 from figureground.background.plate.unseen import never_seen, people_in, without_people
-from figureground.background.plate.view_weights import weigh_views
+from figureground.background.plate.view_weights import UNRELIABLE, weigh_views
+from figureground.vision.arguments import check_type
 from figureground.vision.median import weighted_median
 from figureground.vision.people.model import PersonModel
 from figureground.vision.resample import at_scale
 
-_ROUNDS = 5
-_STIRRING = 0.1  # the share of the views that find a figure in the plate, where someone fidgets
+# Chosen by hand. A tolerance is so many levels, plus three times the pixel's spread.
+_ROUNDS = 5  # at the most
+_CONVERGED_TOLERANCE = 15
+_CONVERGED_SHARE = 1 / 4000  # of the plate, that may still change in the last round
+_EXPLAINED_TOLERANCE = 12
+_FIDGETING = 0.1  # the share of the views that find a figure in the plate, where someone fidgets
+_OTHER_SCENE = 0.5  # the share of a view that differs, if it shows another scene
+_POSSIBLE_GHOST = 100  # a probability in 0..255
+_SPREAD_PER_MEDIAN = 1.2  # a mean absolute difference over the median one
+_MOST_SPREAD = 60  # levels
 _MARGIN = np.ones((7, 7), np.uint8)
 
 
@@ -64,8 +73,8 @@ class _View(NamedTuple):
 
     sample: Sample
     homography: Homography | None
-    light: Light
-    steady: Pixels
+    light: GainField
+    aligned: Pixels
     covered: Mask
 
 
@@ -90,29 +99,39 @@ def estimate_plate(
         By default the shipped weights.
     threads
         Cores to use; by default all.
+
+    Returns
+    -------
+    The plate, with what is known of it. `Subtractor` and `Matter` take it as it is.
+
+    Examples
+    --------
+    >>> frames = [frame[::4, ::4] for frame in Excerpt(open_clip("walk.mp4"), most=8)]
+    >>> estimate_plate(frames).image.shape
+    (135, 240, 3)
     """
     check_reiterable(frames)
+    check_type(model, ChangeModel, "model", optional=True)
+    check_type(people, PersonModel, "people", optional=True)
     model = model or ChangeModel()
     threads = thread_budget(threads)
     samples, shape = take_samples(frames)
     views = _align(samples)
-    images = np.stack([view.steady for view in views])
-    votes = np.stack([view.covered * np.float32(np.sqrt(view.sample.count)) for view in views])
-    small, figures, ghosts = _settle(views, images, votes, model, threads)
-    unseen = never_seen(small, images, figures, ghosts, votes)
+    images = np.stack([view.aligned for view in views])
+    weights = np.stack([view.covered * np.float32(np.sqrt(view.sample.count)) for view in views])
+    small, figures, ghosts = _refine_median(views, images, weights, model, threads)
+    unseen = never_seen(small, images, figures, ghosts, weights)
     people = people or PersonModel()
-    stirring = (votes * ghosts).sum(0) > _STIRRING * votes.sum(0)
-    if (stayed := people_in(small, stirring, people)).any():
-        small, figures, unseen = without_people(images, figures, stayed, votes, people, threads)
-    spread = _spread(images, small, votes * ~figures)
+    moving = (weights * ghosts).sum(0) > _FIDGETING * weights.sum(0)
+    if (stayed := people_in(small, moving, people)).any():
+        small, figures, unseen = without_people(images, figures, stayed, weights, people, threads)
+    spread = _spread(images, small, weights * ~figures)
     # Frames in which a shadow or glare lies on the scene count for little.
-    weights = [
-        vote
-        * (~figure + np.float32(1e-3))
-        / (1 + np.square(np.square(measure(image, small)[0] / (2 + 2 * spread))))
-        for image, vote, figure in zip(images, votes, figures, strict=True)
-    ]
-    image = _average(frames, views, weights, at_full_size(small, shape))
+    blend = []
+    for image, weight, figure in zip(images, weights, figures, strict=True):
+        deviation = difference(image, small)[0] / (2 + 2 * spread)
+        blend.append(weight * (~figure + np.float32(1e-3)) / (1 + np.square(np.square(deviation))))
+    image = _average(frames, views, blend, at_full_size(small, shape))
     visited = np.logical_or.reduce(figures)
     fitting = sum(
         view.sample.count * _share_explained(view, one, small, figure, spread)
@@ -131,35 +150,36 @@ def estimate_plate(
 def _align(samples: list[Sample]) -> list[_View]:
     """The samples that show the usual scene, from the viewpoint of the most typical of them."""
     thumbnails = np.stack([sample.thumbnail for sample in samples])
-    counts = np.array([sample.count for sample in samples], np.float32)
-    usual = weighted_median(
-        thumbnails, counts[:, None, None] * np.ones(thumbnails.shape[:3], np.float32)
-    )
+    usual = weighted_median(thumbnails, [sample.count for sample in samples])
     typical = min(samples, key=lambda sample: cv2.norm(sample.thumbnail, usual, cv2.NORM_L1)).image
-    steadier, views = Steadier(typical), []
+    stabiliser = Stabiliser(typical)
+    views = []
     for sample in samples:
-        light, image = Light(*typical.shape[:2]), sample.image
-        steadier.homography, steadier.frames_lost = None, 0
-        if steadier.has_moved(image, typical):
-            steadier.follow(image)
-        if steadier.frames_lost:
-            steadier.follow(image)  # the second failure in a row starts a search
-        steady = steadier.to_scene(image, typical)
-        light.fit(steady, typical)
-        if not (steadier.frames_lost and light.unexplained > 0.5):
-            covered = steadier.to_scene(np.ones_like(image[..., 0]), np.zeros_like(image[..., 0]))
+        light = GainField(*typical.shape[:2])
+        image = sample.image
+        stabiliser.homography = None
+        stabiliser.frames_lost = 0
+        if stabiliser.has_moved(image, typical):
+            stabiliser.follow(image)
+        if stabiliser.frames_lost:
+            stabiliser.follow(image)  # the second failure in a row starts a search
+        aligned = stabiliser.to_scene(image, typical)
+        light.fit(aligned, typical)
+        if not (stabiliser.frames_lost and light.unexplained > _OTHER_SCENE):
+            covered = stabiliser.to_scene(np.ones_like(image[..., 0]), np.zeros_like(image[..., 0]))
             views.append(
-                _View(sample, steadier.homography, light, light.remove(steady), covered > 0)
+                _View(sample, stabiliser.homography, light, light.remove(aligned), covered > 0)
             )
     return views
 
 
-def _settle(
-    views: list[_View], images: Pixels, votes: Floats, model: ChangeModel, threads: int
+def _refine_median(
+    views: list[_View], images: Pixels, weights: Floats, model: ChangeModel, threads: int
 ) -> tuple[Pixels, Mask, Mask]:
     """The small plate, and where each view has a figure or finds one in it. Relights `images`."""
-    plate, figures = weighted_median(images, votes), np.zeros(votes.shape, bool)
-    standing = np.ones(votes.shape, np.float32)
+    plate = weighted_median(images, weights)
+    figures = np.zeros(weights.shape, bool)
+    reliability = np.ones(weights.shape, np.float32)
 
     def examine(index: int) -> Pixels:
         view = views[index]
@@ -171,14 +191,15 @@ def _settle(
         return _compare(images[index], plate, spread, figures[index], model)
 
     for _ in range(_ROUNDS):
-        spread = _spread(images, plate, votes * ~figures)
+        spread = _spread(images, plate, weights * ~figures)
         probabilities = np.stack(list(map_ahead(examine, range(len(views)), threads)))
         figures = probabilities[:, 0] > 127
-        weigh_views(probabilities, votes, standing)
-        plate, before = weighted_median(images, votes * standing), plate
-        if np.count_nonzero(measure(plate, before)[0] > 15 + 3 * spread) < spread.size / 4000:
+        weigh_views(probabilities, weights, reliability)
+        plate, before = weighted_median(images, weights * reliability), plate
+        changed = difference(plate, before)[0] > _CONVERGED_TOLERANCE + 3 * spread
+        if np.count_nonzero(changed) < _CONVERGED_SHARE * spread.size:
             break
-    return plate, figures | (standing < 0.02), probabilities[:, 1] > 127
+    return plate, figures | (reliability < UNRELIABLE), probabilities[:, 1] > 127
 
 
 def _compare(
@@ -186,31 +207,28 @@ def _compare(
 ) -> Pixels:
     """The probabilities of a figure in the image and in the plate, with a margin."""
     still = np.zeros_like(spread)
-    windows = find_windows(measure(image, plate)[0], spread, figures)
-    probabilities = model.compare(Cues(image, plate, spread, still), windows)
+    windows = find_windows(difference(image, plate)[0], spread, figures)
+    probabilities = detect_change(model, Cues(image, plate, spread, still), windows)
     # The network also calls a stale patch a ghost. Only a figure is one with the sides swapped.
-    haunted = [one for one in windows if one.of(probabilities[1]).max() > 100]
-    np.minimum(
-        probabilities[1],
-        model.compare(Cues(plate, image, spread, still), haunted)[0],
-        out=probabilities[1],
-    )
+    with_ghosts = [one for one in windows if one.of(probabilities[1]).max() > _POSSIBLE_GHOST]
+    swapped = detect_change(model, Cues(plate, image, spread, still), with_ghosts)
+    probabilities[1] = np.minimum(probabilities[1], swapped[0])
     return np.stack([cv2.dilate(plane, _MARGIN) for plane in probabilities])
 
 
-def _spread(images: Pixels, plate: Pixels, votes: Floats) -> Floats:
-    """The typical miss: a median, since not every figure is known."""
-    misses = np.stack([measure(image, plate)[0] for image in images])
-    typical = weighted_median(misses[..., None], votes)[..., 0].astype(np.float32)
-    return np.minimum(
-        1.2 * cv2.blur(typical, (3, 3)) + FIRST_SPREAD / np.sqrt(len(images), dtype=np.float32), 60
-    )
+def _spread(images: Pixels, plate: Pixels, weights: Floats) -> Floats:
+    """The typical distance from the plate: a median, since not every figure is known."""
+    distances = np.stack([difference(image, plate)[0] for image in images])
+    typical = weighted_median(distances[..., None], weights)[..., 0].astype(np.float32)
+    prior = FIRST_SPREAD / np.sqrt(len(images), dtype=np.float32)
+    return np.minimum(_SPREAD_PER_MEDIAN * cv2.blur(typical, (3, 3)) + prior, _MOST_SPREAD)
 
 
 def _share_explained(
     view: _View, image: Pixels, plate: Pixels, figure: Mask, spread: Floats
 ) -> float:
-    alike = view.covered & (measure(image, plate)[0] < 12 + 3 * np.minimum(spread, 6))
+    tolerance = _EXPLAINED_TOLERANCE + 3 * np.minimum(spread, 6)
+    alike = view.covered & (difference(image, plate)[0] < tolerance)
     # A frame that is mostly figure is more likely out of place.
     return min(1, float((alike & ~figure).mean()) / max(1 - float(figure.mean()), 0.5))
 
@@ -220,7 +238,8 @@ def _average(
 ) -> Pixels:
     """The weighted mean of the views at full size."""
     ratio = working_ratio(rough.shape)
-    total, amount = rough * np.float32(1e-9), np.full(rough.shape[:2], 1e-9, np.float32)
+    total = rough * np.float32(1e-9)
+    amount = np.full(rough.shape[:2], 1e-9, np.float32)
     wanted = {
         view.sample.index: (view, weight) for view, weight in zip(views, weights, strict=True)
     }
@@ -229,9 +248,9 @@ def _average(
         if index in wanted:
             view, weight = wanted.pop(index)
             to_plate = None if view.homography is None else at_scale(view.homography, ratio)
-            steady = view.light.remove(to_scene(as_frame(frame, "each frame"), to_plate, rough))
+            aligned = view.light.remove(to_scene(as_frame(frame, "frames"), to_plate, rough))
             _accumulate(
-                steady, np.ascontiguousarray(at_full_size(weight, rough.shape)), total, amount
+                aligned, np.ascontiguousarray(at_full_size(weight, rough.shape)), total, amount
             )
         if not wanted:
             break

@@ -8,7 +8,9 @@ from figureground._core.jit import kernel
 from figureground._core.types import Floats, Pixels
 
 BINS = (16, 48, 48)  # lightness, log(red / green), log(green / blue)
-_LOGS = (30 * np.log(np.arange(256) + 8)).astype(np.float32)
+# Chosen by hand; the shipped model depends on them.
+_LOGS = (30 * np.log(np.arange(256) + 8)).astype(np.float32)  # 30 bins to each unit of a logarithm
+_GRAY_REDNESS, _GRAY_YELLOWNESS = np.float32(12.001), np.float32(15.001)  # the bins of gray
 
 
 def colour_bins(image: Pixels) -> NDArray[np.uint16]:
@@ -32,6 +34,6 @@ def histogram(bins: NDArray[np.uint16], weights: Floats | None = None) -> Floats
 def _bin(pixels: Pixels, logs: Floats, bins: NDArray[np.uint16]) -> None:
     for i in range(len(bins)):
         red, green, blue = pixels[3 * i], pixels[3 * i + 1], pixels[3 * i + 2]
-        redness = min(max(int(logs[red] - logs[green] + np.float32(12.001)), 0), BINS[1] - 1)
-        yellowness = min(max(int(logs[green] - logs[blue] + np.float32(15.001)), 0), BINS[2] - 1)
+        redness = min(max(int(logs[red] - logs[green] + _GRAY_REDNESS), 0), BINS[1] - 1)
+        yellowness = min(max(int(logs[green] - logs[blue] + _GRAY_YELLOWNESS), 0), BINS[2] - 1)
         bins[i] = ((int(red) + int(green)) // 32 * BINS[1] + redness) * BINS[2] + yellowness

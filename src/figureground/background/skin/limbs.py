@@ -22,9 +22,13 @@ _UNSEEN_COST = 7.0
 
 
 class Limbs(NamedTuple):
-    """The (x, y) in pixels of each part, or None where it is hidden.
+    """Where a signer's head and hands are in one frame.
 
-    Left and right are the signer's own, facing the camera in footage that is not mirrored.
+    Attributes
+    ----------
+    head, left_hand, right_hand
+        (x, y) in pixels, or None if hidden. Left and right are the signer's own, facing the camera
+        in footage that is not mirrored.
     """
 
     head: Point | None
@@ -33,9 +37,21 @@ class Limbs(NamedTuple):
 
 
 class LimbTracker:
-    """Finds the head and hands in the masks of one `SignerSubtractor`, given its `occupancy`.
+    """Finds the head and hands in the masks of one `SignerSubtractor`.
 
     An arm is rooted where skin is most constant and nearest the body; its hand is the far end.
+
+    Parameters
+    ----------
+    occupancy
+        That subtractor's `occupancy`.
+
+    Examples
+    --------
+    >>> face = np.pad(np.ones((21, 21), bool), 30)
+    >>> limbs = LimbTracker(face.astype(np.float32)).update(face)
+    >>> round(limbs.head[0]), limbs.left_hand
+    (40, None)
     """
 
     def __init__(self, occupancy: Floats) -> None:

@@ -1,32 +1,39 @@
 """Our own background subtractor, which works live."""
 
+from numbers import Real
+
 import numpy as np
 
 from figureground._core.checks import as_frame, check_same_size
 from figureground._core.errors import UsageError
 from figureground._core.types import Floats, Mask, Pixels
-from figureground.background.model.change import UNSEEN, ChangeModel, Cues
-from figureground.background.model.differences import find_windows, measure
-from figureground.background.model.lighting import Light
-from figureground.background.model.outlines import unfounded
-from figureground.background.model.running_average import Scene
+from figureground.background.model.change import UNSEEN, ChangeModel, Cues, detect_change
+from figureground.background.model.differences import difference, find_windows
+from figureground.background.model.lighting import GainField
+from figureground.background.model.outlines import without_edges
+from figureground.background.model.running_average import RunningAverage
 from figureground.background.model.sizes import at_full_size, working_ratio
-from figureground.background.model.stabilising import Steadier
+from figureground.background.model.stabilising import Stabiliser
 from figureground.background.plate.estimation import Plate
-from figureground.background.subtractor.still_people import Sitters
+from figureground.background.subtractor.still_people import StillPeople
+from figureground.vision.arguments import check_type
 from figureground.vision.camera import corner_shift
 from figureground.vision.resample import shrink
 from figureground.vision.shapes import grow
 from figureground.vision.shots import ShotDetector, Transition, is_blank, same_scene
 
+# Chosen by hand.
 _PLATE_AGE = 50  # frames that a plate is worth
-_WATCH_EVERY = 64  # frames
-_CHECK_EVERY, _CHECKS = 3, 4  # frames, and failed checks after which a figure is given up
+_WATCH_EVERY = 64  # frames between updates of the picture that frames are aligned to
+_EARLY_WATCHES = (8, 24)  # frames at which a young model's is updated too
+_CHECK_EVERY = 3  # frames between checks of the figures' outlines
+_CHECKS = 4  # failed checks after which a figure becomes background
+_MISFIT = 0.4  # the share of the frame that light must fail to explain, if the camera moved
 _DARK = 40  # a mean level; a darker model holds too little to be brightened
 _SETTLED = 25  # frames after which a camera that was knocked has a new viewpoint
 _NEW_LIGHT = 0.4  # the logarithm of a gain
 _FAR = 0.08  # of the frame's side
-_SPREAD = 0.005  # of the frame
+_SUDDEN_GROWTH = 0.005  # of the frame
 _LOST = 12  # frames after which footage that matches nothing shows a new scene
 
 
@@ -48,6 +55,13 @@ class Subtractor:
         Frames after which a figure that has not left its place becomes background.
     model
         By default the shipped weights, on one thread.
+
+    Examples
+    --------
+    >>> subtractor = Subtractor()
+    >>> masks = [subtractor.update(frame) for frame in Excerpt(open_clip("walk.mp4"), 2, 2.2)]
+    >>> print(masks[0].any(), masks[-1].any())
+    False True
     """
 
     _gray: Floats | None  # the last frame less the model
@@ -62,22 +76,26 @@ class Subtractor:
         patience: float = 15000,
         model: ChangeModel | None = None,
     ) -> None:
+        check_type(model, ChangeModel, "model", optional=True)
+        check_type(patience, Real, "patience")
         if not patience >= 1:
-            raise UsageError(f"patience must be 1 frame or more, not {patience}.")
-        self._model, self._patience = model or ChangeModel(), min(patience, 1e9)
+            raise UsageError(f"`patience` must be 1 frame or more, not {patience}.")
+        self._model = model or ChangeModel()
+        self._patience = min(patience, 1e9)
         self._shape: tuple[int, ...] | None = None
         self._shots = ShotDetector()
-        self._sitters: Sitters | None = None
+        self._still_people: StillPeople | None = None
         if plate is not None:
             image = as_frame(plate.image if isinstance(plate, Plate) else plate, "plate")
-            self._shape, small = image.shape, shrink(image, working_ratio(image.shape))
+            self._shape = image.shape
+            small = shrink(image, working_ratio(image.shape))
             known = (plate.spread, _PLATE_AGE) if isinstance(plate, Plate) else ()
-            self._begin(Scene(small, *known))
+            self._begin(RunningAverage(small, *known))
             if isinstance(plate, Plate) and plate.unseen.any():
-                self._sitters = Sitters(plate.unseen, small.shape)
+                self._still_people = StillPeople(plate.unseen, small.shape)
 
     def update(self, frame: Pixels) -> Mask:
-        """Classify and learn an RGB uint8 (H, W, 3) frame; the result is true for foreground."""
+        """Classify and learn an RGB uint8 (H, W, 3) frame; return bool (H, W), true for figures."""
         frame = as_frame(frame, "frame")
         check_same_size(frame, self._shape or frame.shape)
         small = shrink(frame, working_ratio(frame.shape))
@@ -86,42 +104,45 @@ class Subtractor:
             return np.zeros(frame.shape[:2], bool)
         is_elsewhere = transition is Transition.CUT and not same_scene(self._lit, small)
         if self._shape is None or is_elsewhere or self._is_another_scene():
-            self._shape, self._sitters = frame.shape, None
-            self._begin(Scene(small))
-        self._keep_up()
-        steady, lit = self._steady(small)
-        misses, gray = measure(steady, lit)
+            self._shape = frame.shape
+            self._still_people = None
+            self._begin(RunningAverage(small))
+        self._rebase()
+        aligned, lit = self._align(small)
+        distances, gray = difference(aligned, lit)
         motion = gray - (gray if self._gray is None else self._gray)
-        scene = self._scene
-        windows = find_windows(misses, scene.spread, self._figures)
-        probabilities = self._model.compare(Cues(steady, lit, scene.spread, motion), windows)
-        if self._sitters:
-            self._sitters.mark(steady, probabilities)
-        scene.learn(self._light.remove(steady), misses, motion, probabilities, self._patience)
-        self._gray, self._figures, self._lit = gray, probabilities[0] > 127, lit
+        scene = self._average
+        windows = find_windows(distances, scene.spread, self._figures)
+        cues = Cues(aligned, lit, scene.spread, motion)
+        probabilities = detect_change(self._model, cues, windows)
+        if self._still_people:
+            self._still_people.mark(aligned, probabilities)
+        scene.learn(self._light.remove(aligned), distances, motion, probabilities, self._patience)
+        self._gray = gray
+        self._figures = probabilities[0] > 127
+        self._lit = lit
         if windows and self._frames % _CHECK_EVERY == 0:
-            doubted = unfounded(self._figures, steady, lit)
-            scene.distrust(
-                doubted & ~self._sitters.place if self._sitters else doubted, 1 / _CHECKS
-            )
+            spurious = without_edges(self._figures, aligned, lit)
+            if self._still_people:
+                spurious &= ~self._still_people.place
+            scene.expire(spurious, 1 / _CHECKS)
         self._shown = self._without_dissolve(probabilities[0], transition)
-        return at_full_size(self._steadier.to_frame(self._shown), frame.shape) > 127
+        return at_full_size(self._stabiliser.to_frame(self._shown), frame.shape) > 127
 
     @property
     def background(self) -> Pixels:
         """RGB uint8 (H, W, 3): the model of the empty scene, as the last frame would see it."""
         if self._shape is None:
             raise UsageError("the model is empty; give update() a frame first.")
-        return at_full_size(self._steadier.to_frame(self._lit), self._shape).copy()
+        return at_full_size(self._stabiliser.to_frame(self._lit), self._shape).copy()
 
-    def _begin(self, scene: Scene) -> None:
+    def _begin(self, scene: RunningAverage) -> None:
         shape = scene.spread.shape
-        self._scene, self._light, self._steadier = (
-            scene,
-            Light(*shape),
-            Steadier(scene.plate.copy()),
-        )
-        self._lit, self._figures = scene.plate.copy(), np.zeros(shape, bool)
+        self._average = scene
+        self._light = GainField(*shape)
+        self._stabiliser = Stabiliser(scene.plate.copy())
+        self._lit = scene.plate.copy()
+        self._figures = np.zeros(shape, bool)
         self._shown = np.zeros(shape, np.uint8)
         self._gray = None
         self._frames = 0
@@ -131,45 +152,52 @@ class Subtractor:
         if transition is not Transition.BLEND:
             return probability
         shown = self._shown > 127
-        has_spread = np.mean(probability > 127) > 2 * shown.mean() + _SPREAD
-        return probability * grow(shown, 2) if has_spread else probability
+        has_grown = np.mean(probability > 127) > 2 * shown.mean() + _SUDDEN_GROWTH
+        return probability * grow(shown, 2) if has_grown else probability
 
     def _is_another_scene(self) -> bool:
         # A model that has hardly begun, perhaps on a black leader, is not worth waiting for.
-        lost = self._steadier.frames_lost >= min(_LOST, 1 + self._frames // 2)
-        dawned = self._light.overall.min() > _NEW_LIGHT and self._scene.plate.mean() < _DARK
-        return bool(dawned or (lost and self._light.unexplained > 0.4))
+        lost = self._stabiliser.frames_lost >= min(_LOST, 1 + self._frames // 2)
+        has_brightened = (
+            self._light.overall.min() > _NEW_LIGHT and self._average.plate.mean() < _DARK
+        )
+        return bool(has_brightened or (lost and self._light.unexplained > _MISFIT))
 
-    def _keep_up(self) -> None:
+    def _rebase(self) -> None:
         """Move the model to where the camera now points, and to the light that there now is."""
-        steadier, scene = self._steadier, self._scene
+        stabiliser = self._stabiliser
+        scene = self._average
         self._frames += 1
-        steadier.frames_settled += 1
-        aside = steadier.homography is not None and (
-            steadier.frames_settled > _SETTLED
-            or corner_shift(np.eye(3), steadier.homography, scene.plate)
+        stabiliser.frames_settled += 1
+        is_displaced = stabiliser.homography is not None and (
+            stabiliser.frames_settled > _SETTLED
+            or corner_shift(np.eye(3), stabiliser.homography, scene.plate)
             > _FAR * max(scene.plate.shape)
         )
-        if aside or np.abs(self._light.overall).max() > _NEW_LIGHT:
-            moved = Scene(steadier.to_frame(self._lit))
-            moved.planes[:] = [steadier.to_frame(plane) for plane in scene.planes]
-            moved.spread[steadier.to_frame(np.ones_like(scene.spread), outside=0) < 0.5] = UNSEEN
-            frames, figures = self._frames, steadier.to_frame(self._figures.view(np.uint8)) > 0
-            if self._sitters:
-                self._sitters.place = steadier.to_frame(self._sitters.place.view(np.uint8)) > 0
+        if is_displaced or np.abs(self._light.overall).max() > _NEW_LIGHT:
+            moved = RunningAverage(stabiliser.to_frame(self._lit))
+            moved.planes[:] = [stabiliser.to_frame(plane) for plane in scene.planes]
+            moved.spread[stabiliser.to_frame(np.ones_like(scene.spread), outside=0) < 0.5] = UNSEEN
+            frames = self._frames
+            figures = stabiliser.to_frame(self._figures.view(np.uint8)) > 0
+            if self._still_people:
+                place = self._still_people.place.view(np.uint8)
+                self._still_people.place = stabiliser.to_frame(place) > 0
             self._begin(moved)
-            self._frames, self._figures = frames, figures
-        elif self._frames % _WATCH_EVERY == 0 or self._frames in (8, 24):
-            steadier.watch(scene.plate.copy())
+            self._frames = frames
+            self._figures = figures
+        elif self._frames % _WATCH_EVERY == 0 or self._frames in _EARLY_WATCHES:
+            stabiliser.watch(scene.plate.copy())
 
-    def _steady(self, small: Pixels) -> tuple[Pixels, Pixels]:
+    def _align(self, small: Pixels) -> tuple[Pixels, Pixels]:
         """The frame from the model's viewpoint, and the model in the frame's light."""
-        steadier = self._steadier
+        stabiliser = self._stabiliser
         hidden = grow(self._figures, 4)
-        shaking = steadier.frames_settled < 2 or steadier.frames_lost
-        steady = small if shaking else steadier.to_scene(small, self._lit)
-        if shaking or self._light.unexplained > 0.4 or steadier.has_moved(steady, self._lit):
-            steadier.follow(small, hidden)
-            steady = steadier.to_scene(small, self._lit)
-        self._light.fit(steady, self._scene.plate, hidden)
-        return steady, self._light.apply(self._scene.mean)
+        shaking = stabiliser.frames_settled < 2 or stabiliser.frames_lost
+        aligned = small if shaking else stabiliser.to_scene(small, self._lit)
+        is_misfit = self._light.unexplained > _MISFIT
+        if shaking or is_misfit or stabiliser.has_moved(aligned, self._lit):
+            stabiliser.follow(small, hidden)
+            aligned = stabiliser.to_scene(small, self._lit)
+        self._light.fit(aligned, self._average.plate, hidden)
+        return aligned, self._light.apply(self._average.mean)

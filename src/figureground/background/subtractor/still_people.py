@@ -9,11 +9,12 @@ from figureground.vision.people.model import PersonModel
 from figureground.vision.resample import shrink
 from figureground.vision.shapes import grow, parts_touching
 
+# Chosen by hand.
 _MARGIN = 4  # pixels
-_FOLLOWED_PIXELS = 100_000
+_FOLLOWED_PIXELS = 100_000  # a larger frame is halved for the person network
 
 
-class Sitters:
+class StillPeople:
     """Finds people where the background model shows them too, and so sees no difference.
 
     Attributes
@@ -28,9 +29,9 @@ class Sitters:
         self._follower = PersonFollower(PersonModel())
 
     def mark(self, frame: Pixels, probabilities: Pixels) -> None:
-        """Put the people who are in `place` into the figures of `ChangeModel.compare`'s result."""
+        """Put the people who are in `place` into the figures of `detect_change`'s result."""
         small = shrink(frame, 1 if self.place.size < _FOLLOWED_PIXELS else 2)
         person = cv2.resize(self._follower.update(frame, small), self.place.shape[::-1])
-        sitting = parts_touching(person > 0.5, self.place)
-        probabilities[0][sitting] = 255
-        probabilities[1][sitting] = 0
+        present = parts_touching(person > 0.5, self.place)
+        probabilities[0][present] = 255
+        probabilities[1][present] = 0

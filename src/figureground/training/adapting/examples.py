@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from figureground._core.types import Floats, Pixels
 from figureground.matting import Matter, MattingModel
-from figureground.matting.model import STRIDE
+from figureground.matting.matter import last_cues
+from figureground.matting.model import STRIDE, run_coarse
 from figureground.media import Excerpt
 from figureground.vision import PersonModel
 from figureground.vision.shapes import grow, parts_touching
@@ -60,13 +61,13 @@ def collect_examples(
     for run in runs:
         for frame in run:
             matter.estimate_coarse(frame)
-        cues = matter.cues()
+        cues = last_cues(matter)
         height, width = (side // STRIDE * STRIDE for side in cues.shape[1:])
         if not (height and width):
             continue
         cues = np.ascontiguousarray(cues[:, :height, :width])
         person = people.probability(cv2.convertScaleAbs(cv2.merge(list(cues[IMAGE])), alpha=255))
-        alpha, colours = teacher.estimate(cues)
+        alpha, colours = run_coarse(teacher, cues)
         held = grow(parts_touching(alpha > 0.2, person > 0.5), 3)
         strays = strays + alpha * ~held
         alpha = np.maximum(alpha * held, grow(person > 0.97, -_NEAR_A_PERSON))

@@ -12,7 +12,7 @@ from figureground.vision.resample import shrink
 
 
 def make_cues(canvas: Canvas, composite: Composite) -> Floats:
-    """(H, W, CUES) at 1 / `canvas.zoom` of the composite's size; see `MattingModel.estimate`."""
+    """(H, W, CUES) at 1 / `canvas.zoom` of the composite's size; see `run_coarse`."""
     ratio = canvas.zoom
     small = Canvas(canvas.library, canvas.size // ratio, 1, canvas.rng)
     frame, plate = (shrink(image, ratio) * np.float32(1 / 255) for image in composite[:2])

@@ -31,7 +31,7 @@ class ContextSwitch(nn.Module):
 class CoarseNetwork(nn.Module):
     """Alpha, foreground and the true background (shadows and all) of a small frame.
 
-    The input is (N, CUES, H, W) as `MattingModel.estimate` describes it, with
+    The input is (N, CUES, H, W) as `run_coarse` describes it, with
     H and W multiples of 16. The outputs are alpha's logit, (N, 1, H, W), and the two colours,
     (N, 6, H, W). Widths are multiples of 16, the block size of ONNX Runtime's fastest kernels.
     """

@@ -6,7 +6,10 @@ from numpy.typing import ArrayLike
 
 from figureground._core.types import Box, Mask
 
+# Chosen by hand.
 _CONTEXT = 0.14  # on each side, of a box's size; a chair is told from a coat by what is around it
+_LEAST_CONTEXT = 0.03  # of the picture's shorter side
+_LEAST_ASPECT = 0.6  # a crop's shorter side over its longer
 _WORTH_CROPPING = 0.75  # of the picture
 
 
@@ -26,9 +29,9 @@ def box_around(mask: Mask, shape: tuple[int, ...]) -> Box:
 def with_context(box: ArrayLike, shape: tuple[int, ...]) -> Box:
     """A box (x, y, w, h) grown, within a picture of `shape`."""
     corner, extent = np.reshape(box, (2, 2))
-    margin = _CONTEXT * np.sqrt(extent.prod()) + 0.03 * min(shape[:2])
+    margin = _CONTEXT * np.sqrt(extent.prod()) + _LEAST_CONTEXT * min(shape[:2])
     # A slim crop would show too little of the scene.
-    margins = np.maximum(margin, (0.6 * extent.max() - extent) / 2)
+    margins = np.maximum(margin, (_LEAST_ASPECT * extent.max() - extent) / 2)
     left, top = np.maximum(corner - margins, 0).astype(int).tolist()
     right, bottom = (
         np.minimum(np.ceil(corner + extent + margins), shape[1::-1]).astype(int).tolist()

@@ -1,27 +1,30 @@
 """The person network's file, and running it on a picture."""
 
+from numbers import Real
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from figureground._core.checks import as_frame
-from figureground._core.errors import InputError
+from figureground._core.errors import InputError, UsageError
 from figureground._core.sessions import ModelFormat, load_onnx
 from figureground._core.threads import thread_budget
 from figureground._core.types import Box, Floats, PathLike, Pixels
+from figureground.vision.arguments import check_path
 from figureground.vision.people.framing import box_around, whole
 from figureground.vision.people.segmentation import OTHER_SIDE, Person, Segmentation
 
 SHIPPED_MODEL = Path(__file__).with_name("weights") / "people.npz"
 FORMAT = ModelFormat("person model", 2, ("people",))
 STRIDE = 16
-POSSIBLE = 0.3  # the probability from which a place deserves a closer look
 
-_PHOTO_PIXELS = 400 * 288
+# Chosen by hand.
+POSSIBLE = 0.3  # the probability from which a place is segmented again, in a crop
+_PHOTO_PIXELS = 400 * 288  # what the network is shown of a photo
 _OTHER_VIEWS = (1.3, True), (0.75, True), (0.6, False)  # shares of the pixels, and mirroring
 _SEGMENTER_STRIDE = 32  # of version 1, and of most published segmenters
-_LONGEST_SIDE = 1280
+_LONGEST_SIDE = 1280  # pixels
 _FEW_SHAPES = (288, 512), (384, 384), (512, 288)  # for a GPU
 
 
@@ -36,11 +39,21 @@ class PersonModel:
         Its first output is a person's probability or logit, or scores for background and person.
     device, threads
         The ONNX Runtime provider, and the threads that one call may use.
+
+    References
+    ----------
+    M. Oquab et al., "DINOv2: Learning Robust Visual Features without Supervision", 2023.
+
+    Examples
+    --------
+    >>> PersonModel().probability(read_image("plate.jpg"), pixels=128 * 128).shape
+    (540, 960)
     """
 
     def __init__(
         self, path: PathLike | None = None, *, device: str = "cpu", threads: int = 1
     ) -> None:
+        check_path(path)
         self._path = Path(path or SHIPPED_MODEL)
         is_archive = self._path.suffix.lower() != ".onnx"
         if is_archive:
@@ -57,23 +70,33 @@ class PersonModel:
         self._only_segments = not is_archive or len(self._session.get_outputs()) == 1
 
     def probability(self, image: Pixels, *, pixels: int | None = None) -> Floats:
-        """float32 (H, W) in 0..1, from RGB uint8 (H, W, 3).
+        """The probability that each pixel is a person's.
 
-        The network sees the whole picture, and then the people more closely. With `pixels` it
-        sees the whole picture once, at about that size.
+        Parameters
+        ----------
+        image
+            RGB uint8 (H, W, 3).
+        pixels
+            Run the network once, on the whole picture scaled to about so many pixels. By default
+            it sees the whole picture, and then a crop around the people at four sizes.
+
+        Returns
+        -------
+        float32 (H, W) in 0..1.
         """
         image = as_frame(image, "image")
-        segmentation = self.look(image, pixels) if pixels else self.look_twice(image)
-        return segmentation.spread(segmentation.probability, image.shape)
+        if pixels is not None and not (isinstance(pixels, Real) and 0 <= pixels < np.inf):
+            raise UsageError(f"`pixels` must be a positive number, not {pixels!r}.")
+        found = segment(self, image, pixels) if pixels else segment_photo(self, image)
+        return found.probability_map(image.shape)
 
     def find(self, image: Pixels) -> list[Person]:
         """Each person in an RGB uint8 (H, W, 3) image, largest first, with head and palms."""
         image = as_frame(image, "image")
-        return self.look_twice(image).people(image.shape)
+        return segment_photo(self, image).people(image.shape)
 
-    def look(self, image: Pixels, pixels: float, box: Box | None = None) -> Segmentation:
-        """Run the network once, on a box of the image brought to about so many `pixels`."""
-        x, y, width, height = box = box or whole(image.shape)
+    def _segment(self, image: Pixels, pixels: float, box: Box) -> Segmentation:
+        x, y, width, height = box
         scale = np.sqrt(pixels / (width * height))
         sides = scale * height, scale * width
         if not self._session.is_on_cpu:
@@ -91,7 +114,7 @@ class PersonModel:
             batch = planes.transpose(0, 2, 3, 1) if self._channels_last else planes
             first, *others = self._session.run(None, {self._name: batch})
             if self._only_segments:
-                return Segmentation(box, _as_probability(first), None, None)
+                return Segmentation(box, _output_as_probability(first), None, None)
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise InputError(
                 f"{self._path}: does not turn a float32 image into a map of one or two planes."
@@ -99,42 +122,63 @@ class PersonModel:
         parts, embeddings = (one[0].transpose(1, 2, 0) for one in others)
         return Segmentation(box, first[0, 0], parts, embeddings)
 
-    def look_mirrored(self, image: Pixels, pixels: float) -> Segmentation:
-        """As `look`, by way of a mirror, in which the network makes other mistakes."""
-        box, probability, parts, embeddings = self.look(cv2.flip(image, 1), pixels)
-        if parts is not None and embeddings is not None:
-            parts, embeddings = parts[:, ::-1, OTHER_SIDE], cv2.flip(embeddings, 1)
-        return Segmentation(box, cv2.flip(probability, 1), parts, embeddings)
 
-    def look_closely(self, image: Pixels, pixels: float) -> Segmentation:
-        """As `look`, but the probability is a mean over several sizes, half of them mirrored."""
-        first = self.look(image, pixels)
-        others = [
-            (self.look_mirrored if is_mirrored else self.look)(image, share * pixels).probability
-            for share, is_mirrored in _OTHER_VIEWS
-        ]
-        size = first.probability.shape[::-1]
-        probabilities = [
-            first.probability,
-            *(cv2.resize(probability, size) for probability in others),
-        ]
-        return first._replace(probability=np.mean(probabilities, 0))
+def segment(
+    model: PersonModel, image: Pixels, pixels: float, box: Box | None = None
+) -> Segmentation:
+    """Run the network once, on a box of the image scaled to about so many `pixels`."""
+    return model._segment(image, pixels, box or whole(image.shape))
 
-    def look_twice(self, image: Pixels) -> Segmentation:
-        """Run the network on the whole image, and then closely around whoever is in it."""
-        first = self.look(image, _PHOTO_PIXELS)
-        if first.probability.max() <= POSSIBLE:
-            return first
-        x, y, width, height = box = box_around(first.probability > POSSIBLE, image.shape)
-        crop = image[y : y + height, x : x + width]
-        return self.look_closely(crop, _PHOTO_PIXELS)._replace(box=box)
+
+def segment_mirrored(model: PersonModel, image: Pixels, pixels: float) -> Segmentation:
+    """As `segment`, by way of the mirror image, in which the network makes other mistakes."""
+    box, probability, parts, embeddings = segment(model, cv2.flip(image, 1), pixels)
+    if parts is not None and embeddings is not None:
+        parts = parts[:, ::-1, OTHER_SIDE]
+        embeddings = cv2.flip(embeddings, 1)
+    return Segmentation(box, cv2.flip(probability, 1), parts, embeddings)
+
+
+def segment_multiscale(model: PersonModel, image: Pixels, pixels: float) -> Segmentation:
+    """As `segment`, but the probability is a mean over several sizes, half of them mirrored."""
+    first = segment(model, image, pixels)
+    probabilities = [first.probability]
+    for share, is_mirrored in _OTHER_VIEWS:
+        other = (segment_mirrored if is_mirrored else segment)(model, image, share * pixels)
+        probabilities.append(cv2.resize(other.probability, first.probability.shape[::-1]))
+    return first._replace(probability=np.mean(probabilities, 0))
+
+
+def segment_photo(model: PersonModel, image: Pixels) -> Segmentation:
+    """Run the network on the whole image, and then at several sizes around whoever is in it."""
+    first = segment(model, image, _PHOTO_PIXELS)
+    if first.probability.max() <= POSSIBLE:
+        return first
+    x, y, width, height = box = box_around(first.probability > POSSIBLE, image.shape)
+    crop = image[y : y + height, x : x + width]
+    return segment_multiscale(model, crop, _PHOTO_PIXELS)._replace(box=box)
 
 
 def person_probability(image: Pixels) -> Floats:
-    """The probability, as float32 (H, W), that each pixel of an RGB uint8 (H, W, 3) image is a person's.
+    """The probability that each pixel is a person's, by the shipped `PersonModel`.
 
     What people wear and hold counts as theirs. Those less than a tenth of the picture tall are
     often missed.
+
+    Parameters
+    ----------
+    image
+        RGB uint8 (H, W, 3).
+
+    Returns
+    -------
+    float32 (H, W) in 0..1.
+
+    Examples
+    --------
+    >>> mask = person_probability(read_image("plate.jpg")) > 0.5
+    >>> mask.shape
+    (540, 960)
     """
     return PersonModel(threads=thread_budget(None)).probability(image)
 
@@ -147,7 +191,7 @@ def _resized(image: Pixels, width: int, height: int) -> Pixels:
     return cv2.resize(image, (width, height))
 
 
-def _as_probability(output: np.ndarray) -> Floats:
+def _output_as_probability(output: np.ndarray) -> Floats:
     scores = np.squeeze(output).astype(np.float32)
     are_logits = scores.min() < -1e-3 or scores.max() > 1.001
     if scores.ndim == 3:

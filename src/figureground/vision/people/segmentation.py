@@ -7,26 +7,41 @@ import numpy as np
 from numpy.typing import NDArray
 
 from figureground._core.types import Box, Floats, Mask
+from figureground.vision.arguments import as_probability
 
 CELL = 8  # pixels of the network's input for each value of its heat maps and embeddings
 PARTS = ("head", "left_palm", "right_palm")
 OTHER_SIDE = [0, 2, 1]  # what each of them is in a mirror
 SAME_PERSON = 1.0  # the distance within which training holds the embeddings of one person
 
+# Chosen by hand.
 _SMALLEST_PERSON = 1 / 1000  # of the picture
 _SMALLEST_SHARE = 0.06  # of the people who touch; a smaller cluster is a stray limb
 _PART_SEEN = 0.3  # of a heat map
+_CLUSTERED = 400  # embeddings, at the most, among which modes are sought
 
 
 class PersonBox(NamedTuple):
-    """A box (x, y, w, h) around a person, or several who touch, and their mean probability."""
+    """A box around a person, or around several who touch.
+
+    Attributes
+    ----------
+    box, score
+        (x, y, width, height) in pixels, and their mean probability.
+    """
 
     box: Box
     score: float
 
 
 class Point(NamedTuple):
-    """A place in pixels, and how sure the network is of it, in 0..1."""
+    """Where a part of a person is.
+
+    Attributes
+    ----------
+    x, y, score
+        The place in pixels, and how sure the network is of it, in 0..1.
+    """
 
     x: float
     y: float
@@ -34,7 +49,17 @@ class Point(NamedTuple):
 
 
 class Person(NamedTuple):
-    """One person: a box (x, y, w, h), a bool (H, W) mask, a score in 0..1, and what is in view."""
+    """One person, as `PersonModel.find` gives them.
+
+    Attributes
+    ----------
+    box, mask
+        (x, y, width, height) in pixels, and bool (H, W).
+    score
+        The mean probability in the mask, in 0..1.
+    head, left_palm, right_palm
+        None if out of view or unsure. Left and right are the person's own.
+    """
 
     box: Box
     mask: Mask
@@ -55,7 +80,11 @@ class Segmentation(NamedTuple):
     parts: Floats | None
     embeddings: Floats | None
 
-    def spread(self, plane: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    def probability_map(self, shape: tuple[int, ...]) -> Floats:
+        """The probability over a whole picture of this shape."""
+        return self.uncrop(self.probability, shape)
+
+    def uncrop(self, plane: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
         """One of the planes over the whole picture, with zeros outside the box."""
         x, y, width, height = self.box
         whole = np.zeros((*shape[:2], *plane.shape[2:]), plane.dtype)
@@ -66,26 +95,28 @@ class Segmentation(NamedTuple):
         )
         return whole
 
-    def numbers(self) -> NDArray[np.int32]:
-        """0 for background, and a number for each person, at the size of `probability`."""
+    def labels(self) -> NDArray[np.int32]:
+        """0 for background, and a label for each person, at the size of `probability`."""
         present = self.probability > 0.5
         count, groups = cv2.connectedComponents(present.view(np.uint8))
         if self.embeddings is None or count == 1:
             return groups
         embeddings = cv2.resize(self.embeddings, present.shape[::-1])
-        numbers = np.zeros_like(groups)
+        labels = np.zeros_like(groups)
         for group in range(1, count):
             inside = groups == group
-            numbers[inside] = numbers.max() + 1 + _cluster(embeddings[inside])
-        return numbers
+            labels[inside] = labels.max() + 1 + _cluster(embeddings[inside])
+        return labels
 
     def people(self, shape: tuple[int, ...]) -> list[Person]:
         """The people, largest first, in a picture of this shape."""
-        numbers, probability = self.numbers(), self.spread(self.probability, shape)
-        spread = self.spread(numbers, shape)
+        labels = self.labels()
+        full_size = self.uncrop(labels, shape)
         return [
-            Person(box, spread == number, score, *self._find_parts(numbers == number))
-            for number, (box, score) in numbered_boxes(spread, probability).items()
+            Person(box, full_size == label, score, *self._find_parts(labels == label))
+            for label, (box, score) in labelled_boxes(
+                full_size, self.probability_map(shape)
+            ).items()
         ]
 
     def _find_parts(self, person: Mask) -> list[Point | None]:
@@ -112,26 +143,42 @@ class Segmentation(NamedTuple):
 
 
 def person_boxes(probability: Floats) -> list[PersonBox]:
-    """The people in a result of `person_probability`, largest first."""
-    numbers = cv2.connectedComponents((probability > 0.5).view(np.uint8))[1]
-    return list(numbered_boxes(numbers, probability).values())
+    """Boxes around the people in a map of probabilities.
+
+    Parameters
+    ----------
+    probability
+        (H, W): floats in 0..1 as from `person_probability`, or a mask of bool or 0..255.
+
+    Returns
+    -------
+    One for each connected part, largest first. Parts under 1/1000 of the picture are left out.
+
+    Examples
+    --------
+    >>> person_boxes(np.pad(np.ones((40, 20)), 10))
+    [PersonBox(box=(10, 10, 20, 40), score=1.0)]
+    """
+    probability = as_probability(probability, "probability")
+    labels = cv2.connectedComponents((probability > 0.5).view(np.uint8))[1]
+    return list(labelled_boxes(labels, probability).values())
 
 
-def numbered_boxes(numbers: NDArray[np.int32], probability: Floats) -> dict[int, PersonBox]:
-    """By number, largest first, and without specks."""
-    areas = np.bincount(numbers.ravel())
+def labelled_boxes(labels: NDArray[np.int32], probability: Floats) -> dict[int, PersonBox]:
+    """By label, largest first, and without specks."""
+    areas = np.bincount(labels.ravel())
     found = {}
-    for number in (1 + np.argsort(-areas[1:], stable=True)).tolist():
-        if areas[number] < _SMALLEST_PERSON * numbers.size:
+    for label in (1 + np.argsort(-areas[1:], stable=True)).tolist():
+        if areas[label] < _SMALLEST_PERSON * labels.size:
             break
-        mask = (numbers == number).view(np.uint8)
-        found[number] = PersonBox(cv2.boundingRect(mask), cv2.mean(probability, mask)[0])
+        mask = (labels == label).view(np.uint8)
+        found[label] = PersonBox(cv2.boundingRect(mask), cv2.mean(probability, mask)[0])
     return found
 
 
 def _cluster(embeddings: Floats) -> NDArray[np.intp]:
     """For each of (N, C) embeddings, the index of its mode. The densest modes are taken first."""
-    sample = embeddings[:: 1 + len(embeddings) // 400]
+    sample = embeddings[:: 1 + len(embeddings) // _CLUSTERED]
     distances = np.linalg.norm(sample[:, None] - sample, axis=2)
     free = np.ones(len(sample), bool)
     modes: list[Floats] = []

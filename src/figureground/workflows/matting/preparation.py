@@ -102,7 +102,7 @@ def _sizes_of_people(excerpt: Excerpt, people: PersonModel) -> Iterator[float]:
     for number, frame in enumerate(replace(excerpt, most=_FRAMES_SURVEYED)):
         size = largest_person(people, frame)
         # Among many frames of a dog or a car, one may fool a single look.
-        yield largest_person(people, frame, closely=True) if size and number else size
+        yield largest_person(people, frame, multiscale=True) if size and number else size
 
 
 def _lock_on(matter: Matter, excerpt: Excerpt) -> bool:
