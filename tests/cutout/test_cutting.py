@@ -129,6 +129,7 @@ def test_mistakes_are_named(photo):
         ({"box": (1, 2, 3, np.nan)}, "four numbers"),
         ({"mask": np.full((192, 256), 255, np.uint8)}, "labels 0 to 3"),
         ({"strokes": [Stroke([], True)]}, "needs a point"),
+        ({"strokes": [[(1, 2), (3, 4)]]}, "a Stroke or a Patch"),
     ]:
         with pytest.raises(UsageError, match=message):
             grabcut(photo, **options)

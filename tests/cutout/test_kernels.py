@@ -70,7 +70,7 @@ def test_a_cut_has_the_least_energy_of_all_labellings(seed):
 @given(seeds, st.integers(1, 600))
 def test_a_mixture_s_costs_and_fit(seed, count):
     colours = np.random.default_rng(seed).integers(0, 256, (count, 3), np.uint8)
-    mixture = Mixture.of(colours)
+    mixture = Mixture.fit(colours)
     parts = [part for part in zip(*mixture, strict=True) if part[0] > 0]
     costs = np.array([-np.log(w) - multivariate_normal(m, c).logpdf(colours) for w, m, c in parts])
     costs = costs.reshape(len(parts), -1) - 1.5 * np.log(2 * np.pi)
@@ -108,7 +108,7 @@ def test_the_matting_laplacian_of_a_window(seed):
     rng = np.random.default_rng(seed)
     pixels, values = rng.integers(0, 1 + seed % 255, (9, 3), np.uint8), rng.random(9, np.float32)
     centred = pixels / 255 - pixels.mean(0) / 255
-    inverse = np.linalg.inv(centred.T @ centred / 9 + soft._SMOOTHNESS * np.eye(3))
+    inverse = np.linalg.inv(centred.T @ centred / 9 + soft._EPSILON * np.eye(3))
     sums, centre = np.zeros(9, np.float32), np.array([4])
     soft._laplacian(soft._whiten(pixels, centre, 3), centre, 3, values, sums)
     np.testing.assert_allclose(

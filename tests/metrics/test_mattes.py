@@ -24,6 +24,11 @@ def test_sad_mse_and_gradient_match_their_definitions(height, width):
     assert matte_errors(alpha, alpha) == pytest.approx((0, 0, 0, 0))
 
 
+def test_eight_bit_mattes_are_scaled():
+    alpha, truth = np.random.default_rng(0).integers(0, 256, (2, 9, 9), np.uint8)
+    assert matte_errors(alpha, truth) == pytest.approx(matte_errors(alpha / 255, truth / 255))
+
+
 def test_connectivity_counts_an_island_but_not_a_slight_error_in_the_body():
     truth = np.zeros((20, 20))
     truth[:10] = 0.82

@@ -19,6 +19,12 @@ def test_alpha_channels_are_paired_with_gray_mattes_by_name(tmp_path):
     assert (report.frames, report.sad, report.mse) == pytest.approx((2, 0.1, 0.02))
 
 
+@pytest.mark.parametrize("score", [figureground.score, figureground.score_masks])
+def test_arrays_are_sent_to_the_metrics(score):
+    with pytest.raises(figureground.UsageError, match="takes arrays"):
+        score(np.eye(3), np.eye(3))
+
+
 @pytest.mark.parametrize(
     ("levels", "options", "message"),
     [

@@ -1,6 +1,7 @@
 """GrabCut: an object cut out of a photo, from a box and strokes."""
 
 from figureground.cutout.cutting import GrabCut, grabcut
+from figureground.cutout.mixtures import ColourModels, Mixture
 from figureground.cutout.opencv import (
     GC_BGD,
     GC_EVAL,
@@ -25,7 +26,9 @@ __all__ = [
     "GC_INIT_WITH_RECT",
     "GC_PR_BGD",
     "GC_PR_FGD",
+    "ColourModels",
     "GrabCut",
+    "Mixture",
     "Patch",
     "Stroke",
     "grabCut",

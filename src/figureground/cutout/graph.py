@@ -1,4 +1,4 @@
-"""GrabCut's graph over the pixels whose label is open."""
+"""GrabCut's graph over the pixels whose label is unknown."""
 
 import cv2
 import numpy as np
@@ -8,13 +8,16 @@ from figureground._core.jit import inlined, kernel
 from figureground._core.types import Floats, Mask, Pixels
 from figureground.cutout.maxflow import CAPACITY, STEPS, FlowGraph, Integers
 
-_UNIT = 64  # capacities to a unit of energy
-SURE = 2000.0  # a preference that no outline can outweigh
+_CAPACITY_SCALE = 64  # integer capacities to a unit of energy
+HARD_CONSTRAINT = (
+    2000.0  # an energy that a pixel's eight links can never outweigh
+)
+_SAMPLED_ROWS = 128  # about so many rows estimate beta
 
 
 def contrast_scale(image: Pixels) -> float:
     """The paper's beta: one over twice the mean squared difference between neighbours."""
-    step = max(1, len(image) // 128)
+    step = max(1, len(image) // _SAMPLED_ROWS)
     rows, below = image[:-1:step], image[1::step]
     pairs = [
         (image[::step, :-1], image[::step, 1:]),
@@ -27,34 +30,35 @@ def contrast_scale(image: Pixels) -> float:
 
 
 class PixelGraph:
-    """Cuts the `open_` pixels of an image; the others keep the side that `mask` gives them.
+    """Cuts the `unknown` pixels of an image; the others keep the side that `mask` gives them.
 
     Attributes
     ----------
-    places, colours
-        The flat index and the colour of each open pixel.
+    indices, colours
+        The flat index and the colour of each unknown pixel.
     """
 
-    def __init__(self, image: Pixels, open_: Mask, mask: Mask, gamma: float, beta: float) -> None:
-        self.places = np.flatnonzero(open_)
-        self.colours = image.reshape(-1, 3).take(self.places, 0)
+    def __init__(self, image: Pixels, unknown: Mask, mask: Mask, gamma: float, beta: float) -> None:
+        self.indices = np.flatnonzero(unknown)
+        self.colours = image.reshape(-1, 3).take(self.indices, 0)
         # Costs along a side and along a diagonal, by the squared difference of colour over 4.
         falloff = np.exp(-beta * 4 * np.arange(3 * 255**2 // 4 + 1, dtype=np.float32))
-        self._costs = (
-            _UNIT * gamma * np.array([[1], [0.5**0.5]], np.float32) * falloff + 0.5
-        ).astype(np.int32)
+        weights = _CAPACITY_SCALE * gamma * np.array([[1], [0.5**0.5]], np.float32)
+        self._costs = (weights * falloff + 0.5).astype(np.int32)
         self._image = image
-        links, self._held = _link(image, open_, mask, self.places, self._costs)
+        links, self._fixed_terminals = _link(image, unknown, mask, self.indices, self._costs)
         self._flow = FlowGraph(links)
 
-    def cut(self, preference: Floats) -> Mask:
-        """Which open pixels are the object's, given how much less each costs as such."""
-        pulls = np.rint(np.clip(preference, -SURE, SURE) * _UNIT).astype(np.int32)
-        return self._flow.cut(pulls + self._held)
+    def cut(self, log_odds: Floats) -> Mask:
+        """Which unknown pixels are the object's, given how much less each costs as such."""
+        terminals = np.rint(
+            np.clip(log_odds, -HARD_CONSTRAINT, HARD_CONSTRAINT) * _CAPACITY_SCALE
+        ).astype(np.int32)
+        return self._flow.cut(terminals + self._fixed_terminals)
 
     def outline_cost(self, mask: Mask) -> float:
         """The energy of the links that a whole mask of the image cuts."""
-        return _outline_cost(self._image, mask, self._costs) / _UNIT
+        return _outline_cost(self._image, mask, self._costs) / _CAPACITY_SCALE
 
 
 @inlined
@@ -68,34 +72,36 @@ def _cost(image: Pixels, y: int, x: int, slot: int, costs: Integers) -> int:
 
 @kernel
 def _link(
-    image: Pixels, open_: Mask, mask: Mask, places: NDArray[np.int64], costs: Integers
+    image: Pixels, unknown: Mask, mask: Mask, indices: NDArray[np.int64], costs: Integers
 ) -> tuple[Integers, Integers]:
-    """The rows that `FlowGraph` takes, and the pull of each node's settled neighbours."""
-    height, width = open_.shape
-    links, held = np.zeros((len(places), 2 * CAPACITY), np.int32), np.zeros(len(places), np.int32)
+    """The rows that `FlowGraph` takes, and the terminal capacities from fixed neighbours."""
+    height, width = unknown.shape
+    links = np.zeros((len(indices), 2 * CAPACITY), np.int32)
+    terminals = np.zeros(len(indices), np.int32)
     numbers = np.empty((2, width), np.int32)  # of the nodes in this row and the one above
-    for node, place in enumerate(places):
-        y, x = divmod(place, width)
+    for node, index in enumerate(indices):
+        y, x = divmod(index, width)
         numbers[y & 1, x] = node
         for slot in range(8):
             down, across = STEPS[slot]
             links[node, slot] = node
             if not (0 <= y + down < height and 0 <= x + across < width):
                 continue
-            if not open_[y + down, x + across]:
+            if not unknown[y + down, x + across]:
                 cost = _cost(image, y, x, slot, costs)
-                held[node] += cost if mask[y + down, x + across] else -cost
+                terminals[node] += cost if mask[y + down, x + across] else -cost
             elif slot & 1:
                 other = numbers[(y + down) & 1, x + across]
                 links[node, slot], links[other, slot ^ 1] = other, node
                 links[node, CAPACITY + slot] = _cost(image, y, x, slot, costs)
                 links[other, CAPACITY + (slot ^ 1)] = links[node, CAPACITY + slot]
-    return links, held
+    return links, terminals
 
 
 @kernel
 def _outline_cost(image: Pixels, mask: Mask, costs: Integers) -> int:
-    total, (height, width) = 0, mask.shape
+    height, width = mask.shape
+    total = 0
     for slot in range(0, 8, 2):
         down, across = STEPS[slot]
         for y in range(height - down):

@@ -14,9 +14,11 @@ def as_labels(mask: ArrayLike, shape: tuple[int, int]) -> Pixels:
     """A copy of the four labels; a bool mask gives the two probable ones."""
     array = np.asarray(mask)
     if array.shape not in (shape, (*shape, 1)) or array.dtype.kind not in "biu":
-        raise UsageError(f"mask must be uint8 or bool {shape}, not {array.dtype} {array.shape}.")
+        raise UsageError(f"`mask` must be uint8 or bool {shape}, not {array.dtype} {array.shape}.")
     if array.min() < 0 or array.max() > PROBABLE_FOREGROUND:
-        raise UsageError("mask must hold the labels 0 to 3; for black and white, pass mask > 127.")
+        raise UsageError(
+            "`mask` must hold the labels 0 to 3; for black and white, pass mask > 127."
+        )
     labels = array.reshape(shape).astype(np.uint8, order="C")
     return labels + np.uint8(PROBABLE_BACKGROUND) if array.dtype == bool else labels
 

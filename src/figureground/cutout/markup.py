@@ -11,7 +11,8 @@ from figureground._core.types import Box, Pixels
 from figureground.cutout.labels import BACKGROUND, FOREGROUND, PROBABLE_FOREGROUND, as_labels
 from figureground.cutout.strokes import Mark
 
-_ROOM = 0.1  # of the box's side, beyond a stroke that leaves the box
+_STROKE_MARGIN = 0.1  # of the box's side, beyond a stroke that leaves the box; chosen by hand
+_BOX_FILL = 0.8  # labels that fill this share of their bounding box are a box too; chosen by hand
 
 
 class Markup:
@@ -32,23 +33,24 @@ class Markup:
     def __init__(
         self, shape: tuple[int, int], box: Sequence[float] | None, mask: ArrayLike | None
     ) -> None:
-        unsaid = np.full(shape, PROBABLE_FOREGROUND, np.uint8)
-        self._start = unsaid if mask is None else as_labels(mask, shape)
+        unlabelled = np.full(shape, PROBABLE_FOREGROUND, np.uint8)
+        self._start = unlabelled if mask is None else as_labels(mask, shape)
         if box is not None:
             outside = self._start != FOREGROUND
             outside[_slices(as_box(box, *shape))] = False
             np.copyto(self._start, BACKGROUND, where=outside)
-        self._first: Box = (
+        self._start_box: Box = (
             cv2.boundingRect(self._start) if self._start.any() else (0, 0, *shape[::-1])
         )
-        filled = np.count_nonzero(self._start) > 0.8 * self._first[2] * self._first[3]
-        # Labels that leave a rectangle open are a box too.
-        self.is_box = box is not None or mask is None or (filled and self._first[2:] != shape[::-1])
+        filled = np.count_nonzero(self._start) > _BOX_FILL * self._start_box[2] * self._start_box[3]
+        is_rectangle = filled and self._start_box[2:] != shape[::-1]
+        self.is_box = box is not None or mask is None or is_rectangle
         self.clear()
 
     def clear(self) -> None:
         """Take all strokes off."""
-        self.labels, self.box = self._start.copy(), self._first
+        self.labels = self._start.copy()
+        self.box = self._start_box
         self.painted: Pixels | None = None
 
     def paint(self, stroke: Mark) -> None:
@@ -62,15 +64,17 @@ class Markup:
             return
         x, y, width, height = self.box
         left, top, across, down = cv2.boundingRect(self.labels)
-        room = round(_ROOM * np.sqrt(width * height))
-        right = left + across + room if left + across > x + width else x + width
-        bottom = top + down + room if top + down > y + height else y + height
-        left, top = left - room if left < x else x, top - room if top < y else y
+        margin = round(_STROKE_MARGIN * np.sqrt(width * height))
+        right = left + across + margin if left + across > x + width else x + width
+        bottom = top + down + margin if top + down > y + height else y + height
+        left = left - margin if left < x else x
+        top = top - margin if top < y else y
         wider = as_box((left, top, right - left, bottom - top), *self.labels.shape)
         if wider != self.box:
             kept = self.labels[_slices(self.box)].copy()
             self.labels[_slices(wider)] = self.painted[_slices(wider)]
-            self.labels[_slices(self.box)], self.box = kept, wider
+            self.labels[_slices(self.box)] = kept
+            self.box = wider
 
 
 def _slices(box: Box) -> tuple[slice, slice]:

@@ -21,7 +21,7 @@ CAPACITY = 8
 # the source's, -1 for the sink's), the slot of its parent, and when and how far from a terminal.
 _EXCESS, _TREE, _PARENT, _STAMP, _DEPTH, _QUEUED = range(6)
 _TERMINAL, _ORPHAN = 8, 9
-_ROOTLESS = 1 << 30
+_NO_PATH = 1 << 30
 
 
 class FlowGraph:
@@ -32,42 +32,46 @@ class FlowGraph:
     """
 
     def __init__(self, links: Integers) -> None:
-        self._links, self._nodes = links, np.zeros((len(links), 6), np.int32)
-        self._pulls = np.zeros(len(links), np.int32)
+        self._links = links
+        self._nodes = np.zeros((len(links), 6), np.int32)
+        self._terminals = np.zeros(len(links), np.int32)
 
-    def cut(self, pulls: Integers) -> Mask:
+    def cut(self, terminals: Integers) -> Mask:
         """The smallest source side of a minimum cut.
 
-        `pulls` is each node's capacity from the source less that to the sink.
+        `terminals` is each node's capacity from the source less that to the sink.
         """
-        self._nodes[:, _EXCESS] += pulls - self._pulls
-        self._pulls = pulls.copy()
-        _saturate(self._links, self._nodes)
+        self._nodes[:, _EXCESS] += terminals - self._terminals
+        self._terminals = terminals.copy()
+        _maximise_flow(self._links, self._nodes)
         return self._nodes[:, _TREE] > 0
 
 
 @kernel
-def _saturate(links: Integers, nodes: Integers) -> None:
+def _maximise_flow(links: Integers, nodes: Integers) -> None:
     count = len(nodes)
-    # Two rings, of active nodes and of orphans, with their heads and tails.
-    rings, ends = np.empty((2, count + 1), np.int32), np.zeros((2, 2), np.int64)
-    _plant(links, nodes, rings, ends)
+    # Two circular queues, of active nodes and of orphans, with their heads and tails.
+    queues = np.empty((2, count + 1), np.int32)
+    ends = np.zeros((2, 2), np.int64)
+    _start_trees(links, nodes, queues, ends)
     clock = 0
     while ends[0, 0] != ends[0, 1]:
-        node = _pop(rings, ends, 0)
+        node = _pop(queues, ends, 0)
         while nodes[node, _TREE]:
-            slot = _grow(links, nodes, rings, ends, node)
+            slot = _grow(links, nodes, queues, ends, node)
             if slot < 0:
                 break
             clock += 1
-            _augment(links, nodes, rings, ends, node, slot)
+            _augment(links, nodes, queues, ends, node, slot)
             while ends[1, 0] != ends[1, 1]:
-                _adopt(links, nodes, rings, ends, _pop(rings, ends, 1), clock)
+                _adopt(links, nodes, queues, ends, _pop(queues, ends, 1), clock)
         nodes[node, _QUEUED] = 0
 
 
 @inlined
-def _plant(links: Integers, nodes: Integers, rings: Integers, ends: NDArray[np.int64]) -> None:
+def _start_trees(
+    links: Integers, nodes: Integers, queues: Integers, ends: NDArray[np.int64]
+) -> None:
     """Make each node with excess a root, once neighbours have settled what they can directly."""
     for node in range(len(nodes)):
         if nodes[node, _EXCESS] > 0:
@@ -81,19 +85,21 @@ def _plant(links: Integers, nodes: Integers, rings: Integers, ends: NDArray[np.i
                     nodes[other, _EXCESS] += flow
                     _send(links, node, slot, flow)
     for node in range(len(nodes)):
-        nodes[node, _TREE], nodes[node, _PARENT] = np.sign(nodes[node, _EXCESS]), _TERMINAL
-        nodes[node, _STAMP], nodes[node, _DEPTH], nodes[node, _QUEUED] = 0, 1, 0
+        nodes[node, _TREE] = np.sign(nodes[node, _EXCESS])
+        nodes[node, _PARENT] = _TERMINAL
+        nodes[node, _STAMP] = nodes[node, _QUEUED] = 0
+        nodes[node, _DEPTH] = 1
     for node in range(len(nodes)):
         inside = True
         for slot in range(8):
             inside &= nodes[_neighbour(links, node, slot), _TREE] == nodes[node, _TREE]
         if nodes[node, _TREE] and not inside:
-            _activate(nodes, rings, ends, node)
+            _activate(nodes, queues, ends, node)
 
 
 @inlined
 def _grow(
-    links: Integers, nodes: Integers, rings: Integers, ends: NDArray[np.int64], node: int
+    links: Integers, nodes: Integers, queues: Integers, ends: NDArray[np.int64], node: int
 ) -> int:
     """Take in a node's free neighbours, until one of the other tree is met; its slot, or -1."""
     tree = nodes[node, _TREE]
@@ -108,24 +114,29 @@ def _grow(
             nodes[other, _STAMP] <= nodes[node, _STAMP]
             and nodes[other, _DEPTH] > nodes[node, _DEPTH]
         ):
-            nodes[other, _TREE], nodes[other, _PARENT] = tree, slot ^ 1
-            nodes[other, _STAMP], nodes[other, _DEPTH] = (
-                nodes[node, _STAMP],
-                nodes[node, _DEPTH] + 1,
-            )
+            nodes[other, _TREE] = tree
+            nodes[other, _PARENT] = slot ^ 1
+            nodes[other, _STAMP] = nodes[node, _STAMP]
+            nodes[other, _DEPTH] = nodes[node, _DEPTH] + 1
             if is_free:
-                _activate(nodes, rings, ends, other)
+                _activate(nodes, queues, ends, other)
     return -1
 
 
 @inlined
 def _augment(
-    links: Integers, nodes: Integers, rings: Integers, ends: NDArray[np.int64], node: int, slot: int
+    links: Integers,
+    nodes: Integers,
+    queues: Integers,
+    ends: NDArray[np.int64],
+    node: int,
+    slot: int,
 ) -> None:
     """Fill the path through a link between the trees, and orphan the nodes that it cuts off."""
     if nodes[node, _TREE] < 0:
         node, slot = _neighbour(links, node, slot), slot ^ 1
-    flow, tips = links[node, CAPACITY + slot], (int(node), _neighbour(links, node, slot))
+    flow = links[node, CAPACITY + slot]
+    tips = int(node), _neighbour(links, node, slot)
     for side in range(2):
         at = tips[side]
         while nodes[at, _PARENT] != _TERMINAL:
@@ -138,30 +149,32 @@ def _augment(
         flow = min(flow, abs(nodes[at, _EXCESS]))
     _send(links, node, slot, flow)
     for side in range(2):
-        at, upward = tips[side], flow if side else -flow
+        at = tips[side]
+        upward = flow if side else -flow
         while nodes[at, _PARENT] != _TERMINAL:
             up = nodes[at, _PARENT]
             parent = _neighbour(links, at, up)
             _send(links, at, up, upward)
             if (links[at, CAPACITY + up] if side else links[parent, CAPACITY + (up ^ 1)]) == 0:
-                _orphan(nodes, rings, ends, at)
+                _orphan(nodes, queues, ends, at)
             at = parent
         nodes[at, _EXCESS] += upward
         if nodes[at, _EXCESS] == 0:
-            _orphan(nodes, rings, ends, at)
+            _orphan(nodes, queues, ends, at)
 
 
 @inlined
 def _adopt(
     links: Integers,
     nodes: Integers,
-    rings: Integers,
+    queues: Integers,
     ends: NDArray[np.int64],
     node: int,
     clock: int,
 ) -> None:
     """Give an orphan the parent nearest to a terminal, or set it and its children free."""
-    tree, best, least = nodes[node, _TREE], -1, _ROOTLESS
+    tree = nodes[node, _TREE]
+    best, least = -1, _NO_PATH  # the slot of the nearest parent, and its depth
     for slot in range(8):
         other = _neighbour(links, node, slot)
         left = links[other, CAPACITY + (slot ^ 1)] if tree > 0 else links[node, CAPACITY + slot]
@@ -170,35 +183,43 @@ def _adopt(
             if depth < least:
                 best, least = slot, depth
     if best >= 0:
-        nodes[node, _PARENT], nodes[node, _STAMP], nodes[node, _DEPTH] = best, clock, least + 1
+        nodes[node, _PARENT] = best
+        nodes[node, _STAMP] = clock
+        nodes[node, _DEPTH] = least + 1
         return
     nodes[node, _TREE] = 0
     for slot in range(8):
         other = _neighbour(links, node, slot)
         if nodes[other, _TREE] == tree:
             if links[other, CAPACITY + (slot ^ 1)] if tree > 0 else links[node, CAPACITY + slot]:
-                _activate(nodes, rings, ends, other)
+                _activate(nodes, queues, ends, other)
             if nodes[other, _PARENT] == slot ^ 1:
-                _orphan(nodes, rings, ends, other)
+                _orphan(nodes, queues, ends, other)
 
 
 @inlined
 def _depth(links: Integers, nodes: Integers, node: int, clock: int) -> int:
     """The links from a node to its terminal, which are noted along the way for the next to ask."""
-    at, depth = node, 0
+    at = node
+    depth = 0
     while nodes[at, _STAMP] != clock:
         up = nodes[at, _PARENT]
         if up == _ORPHAN:
-            return _ROOTLESS
+            return _NO_PATH
         if up == _TERMINAL:
-            nodes[at, _STAMP], nodes[at, _DEPTH] = clock, 1
+            nodes[at, _STAMP] = clock
+            nodes[at, _DEPTH] = 1
         else:
-            at, depth = _neighbour(links, at, up), depth + 1
+            at = _neighbour(links, at, up)
+            depth += 1
     depth += nodes[at, _DEPTH]
-    at, left = node, depth
+    at = node
+    left = depth
     while nodes[at, _STAMP] != clock:
-        nodes[at, _STAMP], nodes[at, _DEPTH] = clock, left
-        at, left = _neighbour(links, at, nodes[at, _PARENT]), left - 1
+        nodes[at, _STAMP] = clock
+        nodes[at, _DEPTH] = left
+        at = _neighbour(links, at, nodes[at, _PARENT])
+        left -= 1
     return depth
 
 
@@ -215,26 +236,26 @@ def _send(links: Integers, node: int, slot: int, flow: int) -> None:
 
 
 @inlined
-def _activate(nodes: Integers, rings: Integers, ends: NDArray[np.int64], node: int) -> None:
+def _activate(nodes: Integers, queues: Integers, ends: NDArray[np.int64], node: int) -> None:
     if not nodes[node, _QUEUED]:
         nodes[node, _QUEUED] = 1
-        _push(rings, ends, 0, node)
+        _push(queues, ends, 0, node)
 
 
 @inlined
-def _orphan(nodes: Integers, rings: Integers, ends: NDArray[np.int64], node: int) -> None:
+def _orphan(nodes: Integers, queues: Integers, ends: NDArray[np.int64], node: int) -> None:
     nodes[node, _PARENT] = _ORPHAN
-    _push(rings, ends, 1, node)
+    _push(queues, ends, 1, node)
 
 
 @inlined
-def _push(rings: Integers, ends: NDArray[np.int64], ring: int, node: int) -> None:
-    rings[ring, ends[ring, 1]] = node
-    ends[ring, 1] = 0 if ends[ring, 1] + 1 == rings.shape[1] else ends[ring, 1] + 1
+def _push(queues: Integers, ends: NDArray[np.int64], queue: int, node: int) -> None:
+    queues[queue, ends[queue, 1]] = node
+    ends[queue, 1] = 0 if ends[queue, 1] + 1 == queues.shape[1] else ends[queue, 1] + 1
 
 
 @inlined
-def _pop(rings: Integers, ends: NDArray[np.int64], ring: int) -> int:
-    node = np.int64(np.uint32(rings[ring, ends[ring, 0]]))
-    ends[ring, 0] = 0 if ends[ring, 0] + 1 == rings.shape[1] else ends[ring, 0] + 1
+def _pop(queues: Integers, ends: NDArray[np.int64], queue: int) -> int:
+    node = np.int64(np.uint32(queues[queue, ends[queue, 0]]))
+    ends[queue, 0] = 0 if ends[queue, 0] + 1 == queues.shape[1] else ends[queue, 0] + 1
     return node  # type: ignore[return-value]

@@ -10,40 +10,60 @@ from figureground._core.threads import thread_budget
 from figureground._core.types import Floats, Pixels
 from figureground.cutout.markup import Markup
 from figureground.vision.people.framing import with_context
-from figureground.vision.people.model import PersonModel
+from figureground.vision.people.model import PersonModel, segment
 from figureground.vision.people.regions import sure_people
 from figureground.vision.shapes import grow
 
-_PIXELS = 400 * 320  # what the network is shown
-_INSIDE = 0.7  # of a person; someone who is mostly outside the box is not what it was drawn for
-_SPAN = 0.5  # of the box's area, which the people's own box must fill
-_RIM = 3  # pixels of the network's, in which its probability fades out
+# All chosen by hand.
+_NETWORK_PIXELS = 400 * 320  # what the network is shown
+_LEAST_INSIDE = 0.7  # of a person's area; with less inside, the box was not drawn for them
+_LEAST_FILL = 0.5  # of the box's area, which the people's own box must fill
+_EDGE_WIDTH = 3  # pixels of the network's, in which its probability fades out
 
 
 def person_in_box(
     image: Pixels, box: Sequence[float], model: PersonModel | None = None
 ) -> Floats | None:
-    """The probability (H, W) of the people whom a box (x, y, w, h) is around, for `GrabCut`.
+    """Find the people whom a box was drawn around, as the `person` of `GrabCut`.
 
-    None if the box is around something else, even a thing that someone holds or rides.
+    Parameters
+    ----------
+    image
+        RGB uint8 (H, W, 3).
+    box
+        (x, y, w, h).
+    model
+        By default the shipped person network.
+
+    Returns
+    -------
+    float32 (H, W) or None
+        The probability of those people. None if the box is around something else, even a thing
+        that someone holds or rides.
+
+    Examples
+    --------
+    >>> print(person_in_box(read_image("photo.png"), (0, 0, 100, 100)))
+    None
     """
     image = as_frame(image, "image")
     model = model or PersonModel(threads=thread_budget(None))
     x, y, width, height = boxed = Markup(image.shape[:2], box, None).box
-    seen = model.look(image, _PIXELS, with_context(boxed, image.shape))
+    seen = segment(model, image, _NETWORK_PIXELS, with_context(boxed, image.shape))
     rows, columns = seen.probability.shape
     scale = np.divide((columns, rows), seen.box[2:])
-    left, top, right, bottom = (
-        (np.subtract([(x, y), (x + width, y + height)], seen.box[:2]) * scale).round().astype(int)
-    ).ravel()
+    corners = np.subtract([(x, y), (x + width, y + height)], seen.box[:2]) * scale
+    left, top, right, bottom = corners.round().astype(int).ravel()
     inside = np.zeros((rows, columns), bool)
     inside[top:bottom, left:right] = True
-    numbers = seen.numbers() * sure_people(seen._replace(box=(0, 0, columns, rows)), inside.shape)
+    numbers = seen.labels() * sure_people(seen._replace(box=(0, 0, columns, rows)), inside.shape)
     areas = np.bincount(numbers.ravel())
-    is_chosen = np.bincount(numbers[inside], minlength=len(areas)) > _INSIDE * areas
+    is_chosen = np.bincount(numbers[inside], minlength=len(areas)) > _LEAST_INSIDE * areas
     is_chosen[0] = False
     chosen = is_chosen[numbers] & inside
-    if np.prod(cv2.boundingRect(chosen.view(np.uint8))[2:]) <= _SPAN * np.count_nonzero(inside):
+    if np.prod(cv2.boundingRect(chosen.view(np.uint8))[2:]) <= _LEAST_FILL * np.count_nonzero(
+        inside
+    ):
         return None
     others = (numbers > 0) & ~is_chosen[numbers]
-    return seen.spread(seen.probability * (grow(chosen, _RIM) & ~others), image.shape)
+    return seen.uncrop(seen.probability * (grow(chosen, _EDGE_WIDTH) & ~others), image.shape)

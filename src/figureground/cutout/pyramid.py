@@ -13,15 +13,21 @@ from figureground._core.errors import UsageError
 from figureground._core.types import Box, Floats, Mask, Pixels
 from figureground.cutout.graph import PixelGraph, contrast_scale
 from figureground.cutout.labels import FOREGROUND, is_object, relabel, shrink_labels
-from figureground.cutout.solver import Models, Solver
+from figureground.cutout.mixtures import ColourModels
+from figureground.cutout.solver import Solver
 from figureground.vision.resample import enlarge, shrink
 from figureground.vision.shapes import grow
 
-_COARSE_PIXELS = 8000
+_PAPER_GAMMA = 50  # the weight of the smoothness term
+# Chosen by hand, while looking at results on the MSRC photos.
+_COARSE_GAMMA = 12
+_BAND_GAMMA = 25
+_COARSE_PIXELS = 8000  # of the box, in the small copy
+_LEAST_COARSE_SIDE = 8  # pixels that a sliver of a box keeps across
 _MARGIN = 0.15  # of the box's side; the background farther off says little of what is in the box
+
 _MOST_EXACT_PIXELS = 40_000_000  # each takes about 150 bytes
 _RATIOS = sorted(2**twos * 3**threes for twos in range(8) for threes in range(5))
-_COARSE_GAMMA, _BAND_GAMMA, _PAPER_GAMMA = 12, 25, 50
 
 
 class Pyramid:
@@ -37,19 +43,16 @@ class Pyramid:
 
     def __init__(self, image: Pixels, box: Box) -> None:
         x, y, width, height = self.box = box
-        margin, wanted = (
-            int(_MARGIN * np.sqrt(width * height)) + 2,
-            np.sqrt(width * height / _COARSE_PIXELS),
-        )
-        # A sliver of a box keeps a few pixels across.
-        wanted = min(wanted, min(width, height) / 8)
+        margin = int(_MARGIN * np.sqrt(width * height)) + 2
+        wanted = np.sqrt(width * height / _COARSE_PIXELS)
+        wanted = min(wanted, min(width, height) / _LEAST_COARSE_SIDE)
         self.ratio = min(_RATIOS, key=lambda ratio: abs(np.log(ratio / wanted)))
         self._left, self._top = max(x - margin, 0), max(y - margin, 0)
         self.crop = np.s_[self._top : y + height + margin, self._left : x + width + margin]
-        ratios, full = [self.ratio], np.ascontiguousarray(image[self.crop])
+        ratios = [self.ratio]
         while ratios[-1] > 1:
             ratios.append(ratios[-1] // (2 if ratios[-1] % 3 else 3))
-        self._images = {1: full}
+        self._images = {1: np.ascontiguousarray(image[self.crop])}
         for finer, ratio in pairwise(reversed(ratios)):
             self._images[ratio] = shrink(self._images[finer], ratio // finer)
         self._ratios = ratios
@@ -59,14 +62,13 @@ class Pyramid:
     def exact(self) -> Solver:
         """The solver at full size."""
         if self.box[2] * self.box[3] > _MOST_EXACT_PIXELS:
-            raise UsageError("an exact cut is limited to a box of 40 megapixels; leave it out.")
+            raise UsageError("`exact` is limited to a box of 40 megapixels; leave it out.")
         return Solver(self._images[1], self._inside(1), _PAPER_GAMMA)
 
     def coarse_labels(self, labels: Pixels) -> Pixels:
         """The labels of the whole image, as the coarse solver takes them."""
-        return np.ascontiguousarray(
-            shrink_labels(labels[self.crop], self.ratio)[self.coarse.inside]
-        )
+        small = shrink_labels(labels[self.crop], self.ratio)
+        return np.ascontiguousarray(small[self.coarse.inside])
 
     def coarse_plane(self, plane: Floats) -> Floats:
         """A plane over `crop`, as the coarse solver takes it."""
@@ -78,19 +80,22 @@ class Pyramid:
         coarse[self.coarse.inside] = plane
         return enlarge(coarse, self.ratio, self._images[1].shape)
 
-    def refine(self, mask: Mask, labels: Pixels, models: Models, prior: Floats | None) -> Mask:
+    def refine(
+        self, mask: Mask, labels: Pixels, models: ColourModels, prior: Floats | None
+    ) -> Mask:
         """The coarse solver's `mask` at full size. That and the `prior` are over `crop`."""
         for above, ratio in pairwise(self._ratios):
-            image, step = self._images[ratio], above // ratio
+            image = self._images[ratio]
+            step = above // ratio
             known = shrink_labels(labels[self.crop], ratio)
             enlarged = enlarge(255 * mask.view(np.uint8), step, image.shape)
             mask = is_object(relabel(known, enlarged > 127))
             band = (grow(mask, 2 * step) ^ grow(mask, -2 * step)) & (known > FOREGROUND)
             graph = PixelGraph(image, band, mask, _BAND_GAMMA, contrast_scale(image))
-            preference = models.preference(graph.colours)
+            log_odds = models.log_odds(graph.colours)
             if prior is not None:
-                preference += self._shrunk(prior, ratio).ravel()[graph.places]
-            mask.ravel()[graph.places] = graph.cut(preference)
+                log_odds += self._shrunk(prior, ratio).ravel()[graph.indices]
+            mask.ravel()[graph.indices] = graph.cut(log_odds)
         return mask
 
     def _shrunk(self, plane: Floats, ratio: int) -> Floats:

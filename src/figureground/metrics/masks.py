@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from figureground._core.checks import as_mask, white_level
-from figureground._core.types import Mask, Pixels
+from figureground._core.errors import UsageError
 
 # Midway between CDnet's labels: 0 and 50 are background, 85 and 170 unscored, 255 foreground.
 _BACKGROUND_BELOW, _FOREGROUND_ABOVE = 68, 212
@@ -13,7 +14,13 @@ _BACKGROUND_BELOW, _FOREGROUND_ABOVE = 68, 212
 
 @dataclass(frozen=True)
 class MaskCounts:
-    """Pixels by outcome. Add the counts of a video's frames, then read its `measures`."""
+    """A confusion matrix of pixels. Add the counts of a video's frames, then read its `measures`.
+
+    Attributes
+    ----------
+    true_positives, false_positives, false_negatives, true_negatives
+        Numbers of pixels; positive means foreground.
+    """
 
     true_positives: int = 0
     false_positives: int = 0
@@ -26,25 +33,52 @@ class MaskCounts:
     @property
     def measures(self) -> dict[str, float | None]:
         """CDnet's seven; `pwc` is the percentage of wrong pixels. None stands for 0 / 0."""
-        hit, extra, missed, clear = vars(self).values()
+        tp, fp, fn, tn = vars(self).values()
         ratios = {
-            "f": (2 * hit, 2 * hit + extra + missed),
-            "precision": (hit, hit + extra),
-            "recall": (hit, hit + missed),
-            "specificity": (clear, clear + extra),
-            "fpr": (extra, clear + extra),
-            "fnr": (missed, hit + missed),
-            "pwc": (100 * (extra + missed), hit + extra + missed + clear),
+            "f": (2 * tp, 2 * tp + fp + fn),
+            "precision": (tp, tp + fp),
+            "recall": (tp, tp + fn),
+            "specificity": (tn, tn + fp),
+            "fpr": (fp, tn + fp),
+            "fnr": (fn, tp + fn),
+            "pwc": (100 * (fp + fn), tp + fp + fn + tn),
         }
         return {name: part / whole if whole else None for name, (part, whole) in ratios.items()}
 
 
-def mask_counts(mask: Mask, truth: Pixels | Mask) -> MaskCounts:
-    """Compare a bool (H, W) mask with a truth of 0 and 1, or a uint8 one of CDnet's labels."""
+def mask_counts(mask: ArrayLike, truth: ArrayLike) -> MaskCounts:
+    """Count the right and wrong pixels of a mask, by CDnet's rules.
+
+    Parameters
+    ----------
+    mask
+        bool (H, W).
+    truth
+        (H, W) of bools, of 0 and 1, or of CDnet's labels: 0 and 50 (shadow) are background, 85 and
+        170 are not scored, and 255 is foreground.
+
+    Returns
+    -------
+    MaskCounts
+
+    References
+    ----------
+    N. Goyette et al., "changedetection.net: A New Change Detection Benchmark Dataset", CVPR
+    Workshops 2012.
+
+    Examples
+    --------
+    >>> mask_counts([[True, True, False]], [[255, 0, 0]]).measures["precision"]
+    0.5
+    """
+    truth = np.asarray(truth)
+    if truth.ndim != 2 or not truth.size or truth.dtype.kind not in "biu":
+        raise UsageError(f"`truth` must be bool or uint8 (H, W), not {truth.dtype} {truth.shape}.")
     mask = as_mask(mask, truth.shape, "mask")
     labels = truth * (255 // white_level(truth))
-    figure, ground = labels > _FOREGROUND_ABOVE, labels < _BACKGROUND_BELOW
-    hit, extra = int(np.count_nonzero(mask & figure)), int(np.count_nonzero(mask & ground))
+    figure = labels > _FOREGROUND_ABOVE
+    ground = labels < _BACKGROUND_BELOW
+    tp, fp = (int(np.count_nonzero(mask & side)) for side in (figure, ground))
     return MaskCounts(
-        hit, extra, int(np.count_nonzero(figure)) - hit, int(np.count_nonzero(ground)) - extra
+        tp, fp, int(np.count_nonzero(figure)) - tp, int(np.count_nonzero(ground)) - fp
     )

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
+
 from figureground._core.checks import white_level
 from figureground._core.errors import InputError, UsageError
 from figureground._core.threads import map_ahead, thread_budget
@@ -17,17 +19,29 @@ from figureground.media import read_image
 from figureground.media.formats import VIDEO_FORMATS
 from figureground.metrics import MaskCounts, mask_counts
 
-_UNSCORED = 85
+_UNSCORED = 85  # CDnet's label for what is outside the region of interest
 
 
 @dataclass(frozen=True)
 class MaskReport:
-    """One video's masks, how many frames of them were scored, and their pixels by outcome."""
+    """The score of one video's masks.
+
+    Attributes
+    ----------
+    result
+        The file or folder of masks.
+    frames
+        How many were scored.
+    counts
+        Their right and wrong pixels; `counts.measures` has the F-measure and the rest.
+    category
+        The folder that holds one of CDnet's videos, or else "".
+    """
 
     result: Path
     frames: int
     counts: MaskCounts
-    category: str = ""  # the folder that holds one of CDnet's videos
+    category: str = ""
 
 
 def score_masks(
@@ -37,12 +51,32 @@ def score_masks(
     frames: tuple[int, int] | None = None,
     threads: int | None = None,
 ) -> list[MaskReport]:
-    """Compare masks with the truth, and give a report for each video.
+    """Compare masks in files with true ones, by `figureground.metrics.mask_counts`.
 
-    `truth` is a video, an image, a folder of images, or the folder of a CDnet video, category or
-    data set. For several videos, `result` is a folder with a file or folder named after each.
-    `frames` are the first and last that count, from 1; by default CDnet's, or all.
+    Parameters
+    ----------
+    result
+        The masks. For several videos, a folder with a file or folder named after each.
+    truth
+        A video, an image, a folder of images, or the folder of a CDnet video, category or data set.
+    frames
+        The first and last that count, from 1; by default CDnet's, or all.
+    threads
+        The cores to use; by default all.
+
+    Returns
+    -------
+    list of MaskReport
+        One for each video.
+
+    Examples
+    --------
+    >>> write_image("truth.png", np.eye(8))
+    >>> figureground.score_masks("truth.png", "truth.png")[0].counts.measures["f"]
+    1.0
     """
+    if isinstance(result, np.ndarray) or isinstance(truth, np.ndarray):
+        raise UsageError("`result` and `truth` are paths; metrics.mask_counts takes arrays.")
     result, truth = Path(result), Path(truth)
     if frames and not 1 <= frames[0] <= frames[1]:
         raise UsageError(f"`frames` counts from 1, first to last, so it cannot be {frames}.")
@@ -77,7 +111,8 @@ def _result_for(sequence: Path, root: Path, results: Path) -> Path:
 
 def _score_video(result: Path, truth: Path, frames: tuple[int, int] | None) -> MaskReport:
     frames = frames or cdnet.scored_frames(truth) if cdnet.is_sequence(truth) else frames
-    counts, scored, number = MaskCounts(), 0, 0
+    counts = MaskCounts()
+    scored = number = 0
     for number, (mask, labels) in enumerate(_pairs(result, truth), 1):
         if frames is None or frames[0] <= number <= frames[1]:
             counts += mask_counts(mask > white_level(mask) // 2, labels)
@@ -91,7 +126,8 @@ def _pairs(result: Path, truth: Path) -> Iterator[tuple[Pixels, Pixels]]:
     if not cdnet.is_sequence(truth):
         yield from paired_frames(result, truth)
         return
-    labelled, outline = truth / "groundtruth", truth / "ROI.bmp"
+    labelled = truth / "groundtruth"
+    outline = truth / "ROI.bmp"
     shape = next(gray_frames(labelled)).shape
     # The outline of CDnet's "traffic" has another size; its truth marks the same region anyway.
     fits = outline.exists() and read_image(outline).shape[:2] == shape

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from figureground._core.errors import UsageError
 from figureground._core.threads import map_ahead, opencv_threads, thread_budget
 from figureground._core.types import PathLike
 from figureground.files.masks import paired_frames
@@ -13,7 +14,15 @@ from figureground.metrics import matte_errors
 
 @dataclass(frozen=True)
 class ScoreReport:
-    """Mean errors a frame; `figureground.metrics.MatteErrors` has their units."""
+    """The errors of a clip's mattes.
+
+    Attributes
+    ----------
+    frames
+        How many were compared.
+    sad, mse, gradient, connectivity
+        Means over the frames; `figureground.metrics.MatteErrors` has their units.
+    """
 
     frames: int
     sad: float
@@ -23,15 +32,35 @@ class ScoreReport:
 
 
 def score(result: PathLike, truth: PathLike, *, threads: int | None = None) -> ScoreReport:
-    """Compare mattes with true ones. Each is a video, an image or a folder of images.
+    """Compare mattes in files with true ones, by `figureground.metrics.matte_errors`.
 
-    A file's matte is its alpha channel or, if it is opaque, its gray level. Two folders are paired
-    by name where the names match, and in natural order where none do.
+    Parameters
+    ----------
+    result, truth
+        Each a video, an image or a folder of images. A file's matte is its alpha channel or, if it
+        is opaque, its gray level. Two folders are paired by name where the names match, and in
+        natural order where none do.
+    threads
+        The cores to use; by default all.
+
+    Returns
+    -------
+    ScoreReport
+
+    Examples
+    --------
+    >>> write_image("truth.png", np.eye(8))
+    >>> figureground.score("truth.png", "truth.png").sad
+    0.0
     """
-    result, truth, threads = Path(result), Path(truth), thread_budget(threads)
-    pairs = (np.divide(pair, 255, dtype=np.float32) for pair in paired_frames(result, truth))
-    total, count = np.zeros(4), 0
+    if isinstance(result, np.ndarray) or isinstance(truth, np.ndarray):
+        raise UsageError("`result` and `truth` are paths; metrics.matte_errors takes arrays.")
+    frames = paired_frames(Path(result), Path(truth))
+    pairs = (np.divide(pair, 255, dtype=np.float32) for pair in frames)
+    total = np.zeros(4)
+    count = 0
     with opencv_threads(1):
-        for errors in map_ahead(lambda pair: matte_errors(*pair), pairs, threads):
-            total, count = total + errors, count + 1
+        for errors in map_ahead(lambda pair: matte_errors(*pair), pairs, thread_budget(threads)):
+            total += errors
+            count += 1
     return ScoreReport(count, *(total / count).tolist())
