@@ -2,8 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
-from figureground import InputError
-from figureground.gait import Walker, find_walks
+from figureground import InputError, UsageError
+from figureground.gait import Walk, Walker, find_walks, leg_region
 from figureground.gait.walks import main_walks
 
 
@@ -38,6 +38,22 @@ def test_how_masks_are_stored_changes_nothing(masks, form):
         "float": lambda mask: mask / 255,
     }[form]
     assert apart(find_walks(map(change, masks))[0], find_walks(masks)[0]) < 1e-3
+
+
+def test_gray_rgb_frames_are_masks_but_colour_frames_are_refused(masks):
+    (walk,) = find_walks(np.dstack([mask] * 3) for mask in masks)
+    assert apart(walk, find_walks(masks)[0]) == 0
+    with pytest.raises(UsageError, match=r"`masks` holds colour frames.*Subtractor"):
+        find_walks(np.dstack([mask, ~mask, mask]) for mask in masks)
+    with pytest.raises(UsageError, match="open_clip"):
+        find_walks("walk.mp4")
+
+
+def test_an_energy_image_may_be_float_but_must_have_its_size(masks):
+    (walk,) = find_walks(masks)
+    assert apart(Walk.from_energy(walk.energy), walk) < 0.02
+    with pytest.raises(UsageError, match="`energies`"):
+        leg_region(masks[0])
 
 
 def test_frames_that_the_border_cuts_are_dropped(masks):

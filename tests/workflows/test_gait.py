@@ -10,7 +10,7 @@ import figureground
 from figureground import InputError
 from figureground.batch.discovery import labelled_clips
 from figureground.gait import Gallery, Walker, find_walks
-from figureground.media import read_image, write_image
+from figureground.media import open_clip, read_image, write_image
 from figureground.workflows.gait.evaluation import evaluate_casia
 
 
@@ -60,6 +60,17 @@ def test_a_mask_video_and_folders_of_silhouettes_agree(tmp_path):
     clip = write_clip(tmp_path / "masks.mp4", [np.dstack([mask] * 3) for mask in masks])
     best = [figureground.identify(tmp_path / "g.npz", one)[0].candidates[0] for one in (ones, clip)]
     assert all(one.name == "a" and one.distance < 0.06 for one in best)
+
+
+def test_a_clip_is_a_source_but_masks_are_not(tmp_path):
+    masks = list(Walker(0).masks())
+    clip = open_clip(write_clip(tmp_path / "masks.mp4", [np.dstack([mask] * 3) for mask in masks]))
+    figureground.enroll(tmp_path / "g.npz", clip, name="a")
+    assert figureground.identify(tmp_path / "g.npz", clip)[0].label == "a"
+    with pytest.raises(figureground.UsageError, match=r"Gallery\.identify"):
+        figureground.identify(tmp_path / "g.npz", masks)
+    with pytest.raises(figureground.UsageError, match="`gallery`"):
+        figureground.enroll(Gallery(), clip, name="a")
 
 
 def test_nothing_is_stored_if_nothing_could_be_read(tmp_path, scene):

@@ -24,17 +24,27 @@ from figureground.gait.strips import StripMatcher
 from figureground.gait.walks import Walk, find_walks, main_walks
 
 Method = Literal["strips", "paper"]
-Footage = Walk | list[Walk] | tuple[Walk, ...] | Iterable[ArrayLike]
+WalkLike = Walk | list[Walk] | tuple[Walk, ...] | Iterable[ArrayLike]
 
 UNKNOWN = "unknown"
 MATCHERS = {"strips": StripMatcher, "paper": PaperMatcher}
 _KIND, _VERSION = "gait gallery", 1
 _LONGEST_NAME = 200
-_SAME_WALK = 0.25  # the mean difference, in levels, of the energy images of two copies of a clip
+_SAME_WALK = 0.25  # levels; two copies of a clip differ less in mean energy. Chosen by hand.
 
 
 class Candidate(NamedTuple):
-    """An enrolled person, how far a walk is from theirs, and whether that is near enough."""
+    """An enrolled person, as compared with a walk.
+
+    Attributes
+    ----------
+    name
+        As it was first enrolled.
+    distance
+        From the walk to theirs; less is more alike.
+    is_match
+        Whether that is near enough for the walker to be this person.
+    """
 
     name: str
     distance: float
@@ -50,11 +60,23 @@ class Gallery:
     ----------
     method
         "strips", our own, or "paper". It ranks; who is a stranger is always judged by "strips".
+
+    References
+    ----------
+    Li and Wang, Computer Engineering and Design 37(5), 2016, for "paper"; see docs/gait.md.
+
+    Examples
+    --------
+    >>> gallery = Gallery()
+    >>> gallery.enroll("Ada", Walker(0).masks())
+    1
+    >>> gallery.identify(Walker(0).masks(take=2))
+    'Ada'
     """
 
     def __init__(self, *, method: Method = "strips") -> None:
         if method not in MATCHERS:
-            raise UsageError(f"method is strips or paper, not {method!r}.")
+            raise UsageError(f"`method` is strips or paper, not {method!r}.")
         self._method = method
         self._walks: list[tuple[str, Pixels]] = []
 
@@ -63,7 +85,7 @@ class Gallery:
         """The number of walks under each name, in the names' order."""
         return dict(sorted(Counter(name for name, _ in self._walks).items()))
 
-    def enroll(self, name: str, walk: Footage) -> int:
+    def enroll(self, name: str, walk: WalkLike) -> int:
         """Add one person's walks, and say how many were new. Another's walk is refused."""
         name = self._spelling(check_name(name))
         own = [image for owner, image in self._walks if owner == name]
@@ -84,22 +106,24 @@ class Gallery:
             raise UsageError(f"{name!r} is not enrolled; `gait list` shows who is.")
         self._change([walk for walk in self._walks if walk[0] != name])
 
-    def rank(self, walk: Footage, *, threshold: float | None = None) -> list[Candidate]:
+    def rank(self, walk: WalkLike, *, threshold: float | None = None) -> list[Candidate]:
         """Everyone enrolled, nearest first. By default the threshold is the gallery's own."""
         if not self._walks:
             raise InputError("the gallery is empty; enrol someone first.")
         walks = _walks_of(walk)
-        energies, weights = np.stack([one.energy for one in walks]), [one.size for one in walks]
-        distances = judged = np.average(self._strips.distances(energies), 0, weights)
+        energies = np.stack([one.energy for one in walks])
+        weights = [one.size for one in walks]
+        distances = by_strips = np.average(self._strips.distances(energies), 0, weights)
         if self._method == "paper":
             distances = np.average(self._paper.distances(energies), 0, weights)
-        limit, names = self.threshold if threshold is None else threshold, self._numbered[0]
+        limit = self.threshold if threshold is None else threshold
+        names = self._numbered[0]
         return [
-            Candidate(names[index], float(distances[index]), bool(judged[index] <= limit))
+            Candidate(names[index], float(distances[index]), bool(by_strips[index] <= limit))
             for index in np.argsort(distances, stable=True)
         ]
 
-    def identify(self, walk: Footage, *, threshold: float | None = None) -> str | None:
+    def identify(self, walk: WalkLike, *, threshold: float | None = None) -> str | None:
         """The walker's name, or None for a stranger."""
         best = self.rank(walk, threshold=threshold)[0]
         return best.name if best.is_match else None
@@ -112,17 +136,15 @@ class Gallery:
     def save(self, path: PathLike) -> None:
         """Write the gallery, private except on Windows. `editing` is safe beside other writers."""
         names = np.array([name for name, _ in self._walks], str)
-        energies = np.array([image for _, image in self._walks], np.uint8).reshape(
-            -1, HEIGHT, WIDTH
-        )
-        write_archive(
-            Path(path), _KIND, _VERSION, {}, {"names": names, "energies": energies}, private=True
-        )
+        energies = np.array([image for _, image in self._walks], np.uint8)
+        arrays = {"names": names, "energies": energies.reshape(-1, HEIGHT, WIDTH)}
+        write_archive(Path(path), _KIND, _VERSION, {}, arrays, private=True)
 
     @classmethod
     def load(cls, path: PathLike, *, method: Method = "strips") -> "Gallery":
         """Read what `save` wrote."""
-        arrays, gallery = read_archive(Path(path), _KIND, _VERSION)[1], cls(method=method)
+        gallery = cls(method=method)
+        arrays = read_archive(Path(path), _KIND, _VERSION)[1]
         names, energies = (arrays.get(key, np.empty(0)) for key in ("names", "energies"))
         fits = energies.dtype == np.uint8 and energies.shape == (*names.shape, HEIGHT, WIDTH)
         if not (fits and names.dtype.kind == "U" and names.ndim == 1):
@@ -158,12 +180,9 @@ class Gallery:
 
     @cached_property
     def _numbered(self) -> tuple[list[str], Floats, NDArray[np.int64]]:
-        names, owners = np.unique([name for name, _ in self._walks], return_inverse=True)
-        return (
-            names.tolist(),
-            np.divide([image for _, image in self._walks], 255, dtype=np.float32),
-            owners,
-        )
+        names, labels = np.unique([name for name, _ in self._walks], return_inverse=True)
+        energies = np.divide([image for _, image in self._walks], 255, dtype=np.float32)
+        return names.tolist(), energies, labels
 
     @cached_property
     def _strips(self) -> StripMatcher:
@@ -183,7 +202,7 @@ def check_name(name: str) -> str:
     return name
 
 
-def _walks_of(footage: Footage) -> list[Walk]:
+def _walks_of(footage: WalkLike) -> list[Walk]:
     if isinstance(footage, Walk):
         return [footage]
     if isinstance(footage, list | tuple) and footage and isinstance(footage[0], Walk):

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from figureground._core.types import Floats
 
+_IMPOSTORS = 20  # about so many wrong people's distances are kept of each probe, for the ROC
+
 
 class Take(NamedTuple):
     """One recorded walk. Sets A and C have one condition or one view only."""
@@ -44,34 +46,30 @@ class ProbeResults:
 def evaluate(
     data_set: str,
     energies: dict[Take, Floats | None],
-    make: Callable[[Floats, NDArray[np.int64]], Matcher],
+    make_matcher: Callable[[Floats, NDArray[np.int64]], Matcher],
 ) -> dict[str, ProbeResults]:
-    """The outcome of each row of the set's table, with matchers from `make(energies, owners)`."""
+    """The results for each row of the set's table. `make_matcher` takes energies and labels."""
     rows: dict[str, ProbeResults] = {}
     for enrolled, probes in _trials(data_set, sorted(energies)):
         known = [(take.person, image) for take in enrolled if (image := energies[take]) is not None]
         if not known:
             continue
-        people, owners = np.unique([person for person, _ in known], return_inverse=True)
-        matcher, places = make(np.stack([image for _, image in known]), owners), people.tolist()
+        people, labels = np.unique([person for person, _ in known], return_inverse=True)
+        matcher = make_matcher(np.stack([image for _, image in known]), labels)
+        columns = {person: column for column, person in enumerate(people.tolist())}
         found = {take: image for take in probes if (image := energies[take]) is not None}
-        table = (
-            dict(zip(found, matcher.distances(np.stack([*found.values()])), strict=True))
-            if found
-            else {}
-        )
+        distances = matcher.distances(np.stack([*found.values()])) if found else ()
+        table = dict(zip(found, distances, strict=True))
         for take, names in probes.items():
             for row in (rows.setdefault(name, ProbeResults()) for name in names):
-                if take not in table or take.person not in places:
+                if take not in table or take.person not in columns:
                     row.ranks.append(np.inf)
                     continue
-                own, others = (
-                    table[take][places.index(take.person)],
-                    np.delete(table[take], places.index(take.person)),
-                )
-                row.ranks.append(1 + int(np.count_nonzero(others <= own)))
-                row.genuine.append(float(own))
-                row.impostor += others[:: 1 + len(others) // 20].tolist()
+                genuine = table[take][columns[take.person]]
+                impostors = np.delete(table[take], columns[take.person])
+                row.ranks.append(1 + int(np.count_nonzero(impostors <= genuine)))
+                row.genuine.append(float(genuine))
+                row.impostor += impostors[:: 1 + len(impostors) // _IMPOSTORS].tolist()
     return dict(sorted(rows.items()))
 
 

@@ -8,8 +8,14 @@ from numpy.typing import ArrayLike
 
 from figureground.gait.silhouettes import Silhouette, binarise, find_silhouettes
 
-_PATIENCE = 40  # frames for which a figure may be hidden
+# Chosen by hand.
+_MOST_MISSED = 40  # frames for which a figure may be hidden
 _LONGEST = 1500  # frames; a longer track is handed over in pieces
+_HISTORY = 10  # frames over which a walker's speed is taken
+_GATE = 0.3  # heights between a track's prediction and a figure that may continue it
+_CENTRE_WEIGHT = 0.2  # of the distance to the figure's centre, beside that to its box
+_CONFIRMED = 5  # frames, after which a track is more than noise
+_LIKE_HEIGHT = 0.6  # of a figure's height; a shorter walker is not taken to be merged in it
 
 
 @dataclass
@@ -20,44 +26,47 @@ class Track:
     frames: list[int] = field(default_factory=list)
     silhouettes: list[Silhouette] = field(default_factory=list)
 
-    def miss(self, figure: Silhouette, frame: int) -> float:
+    def distance(self, figure: Silhouette, frame: int) -> float:
         """How far `figure` is from where this walker should be, in the walker's heights."""
-        back = max(len(self.frames) - 10, 0)
-        last, (_, top, _, height) = self.silhouettes[-1], self.silhouettes[-1].box
+        last = self.silhouettes[-1]
+        back = max(len(self.frames) - _HISTORY, 0)
         speed = (last.x - self.silhouettes[back].x) / max(self.frames[-1] - self.frames[back], 1)
-        x, (left, y, width, tall) = last.x + speed * (frame - self.frames[-1]), figure.box
-        aside = max(left - x, x - left - width, 0) + 0.2 * abs(x - figure.x)
-        return (aside + max(abs(top + height / 2 - y - tall / 2) - tall / 4, 0)) / max(height, tall)
+        x = last.x + speed * (frame - self.frames[-1])
+        _, top, _, height = last.box
+        left, y, width, tall = figure.box
+        across = max(left - x, x - left - width, 0) + _CENTRE_WEIGHT * abs(x - figure.x)
+        down = max(abs(top + height / 2 - y - tall / 2) - tall / 4, 0)
+        return (across + down) / max(height, tall)
 
 
-def follow(masks: Iterable[ArrayLike]) -> Iterator[Track]:
+def track_figures(masks: Iterable[ArrayLike]) -> Iterator[Track]:
     """A track for each figure, as each ends."""
     tracks: list[Track] = []
     walkers = 0
     for frame, mask in enumerate(masks):
         figures = find_silhouettes(binarise(mask))
-        claims: list[list[Track]] = [[] for _ in figures]
+        matches: list[list[Track]] = [[] for _ in figures]
         for track in tracks:
-            misses = [track.miss(figure, frame) for figure in figures]
-            if min(misses, default=1) < 0.3:
-                claims[int(np.argmin(misses))].append(track)
-        for figure, claimants in zip(figures, claims, strict=True):
-            # Only a like figure of some standing can hide in another; a scrap does not.
-            rivals = [
+            distances = [track.distance(figure, frame) for figure in figures]
+            if min(distances, default=1) < _GATE:
+                matches[int(np.argmin(distances))].append(track)
+        for figure, matched in zip(figures, matches, strict=True):
+            least = _LIKE_HEIGHT * figure.box[3]
+            confirmed = [
                 one
-                for one in claimants
-                if len(one.frames) > 5 and one.silhouettes[-1].box[3] > 0.6 * figure.box[3]
+                for one in matched
+                if len(one.frames) > _CONFIRMED and one.silhouettes[-1].box[3] > least
             ]
-            if len(rivals) > 1:
+            if len(confirmed) > 1:  # one walker occludes another
                 continue
-            if not claimants:
+            if not matched:
                 tracks.append(Track(walkers := walkers + 1))
-            owner = max(rivals or claimants or tracks[-1:], key=lambda one: len(one.frames))
+            owner = max(confirmed or matched or tracks[-1:], key=lambda one: len(one.frames))
             owner.frames.append(frame)
             owner.silhouettes.append(figure)
-        yield from (one for one in tracks if frame - one.frames[-1] > _PATIENCE)
-        tracks = [one for one in tracks if frame - one.frames[-1] <= _PATIENCE]
+        yield from (one for one in tracks if frame - one.frames[-1] > _MOST_MISSED)
+        tracks = [one for one in tracks if frame - one.frames[-1] <= _MOST_MISSED]
         for track in (one for one in tracks if one.frames[-1] - one.frames[0] >= _LONGEST):
-            yield Track(track.walker, track.frames[:-10], track.silhouettes[:-10])
-            del track.frames[:-10], track.silhouettes[:-10]
+            yield Track(track.walker, track.frames[:-_HISTORY], track.silhouettes[:-_HISTORY])
+            del track.frames[:-_HISTORY], track.silhouettes[:-_HISTORY]
     yield from tracks

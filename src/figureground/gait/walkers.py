@@ -1,4 +1,4 @@
-"""Generated walkers, each with their own build and stride. No real person's data is in them."""
+"""Generated walkers, each with their traits build and stride. No real person's data is in them."""
 
 from collections.abc import Iterator
 from typing import Literal
@@ -11,6 +11,7 @@ from figureground._core.types import Pixels
 Condition = Literal["normal", "bag", "coat"]
 
 # Each trait's mean and spread among people; lengths are in heights and angles in radians.
+# These, and the proportions in `_pose`, were chosen by hand.
 _TRAITS = {
     "hip": (0.52, 0.018),
     "knee": (0.53, 0.02),
@@ -33,17 +34,28 @@ _TRAITS = {
     "seconds": (1.1, 0.08),
 }
 _DAY_TO_DAY = 0.2  # of the spread among people
-_FINE = 4  # bits below the pixel
+_FRACTION_BITS = 4  # OpenCV draws between pixels in fixed point
 
 Part = tuple[np.ndarray, float, np.ndarray, float]  # two (forward, up, aside) ends, with radii
 
 
 class Walker:
-    """The person numbered `seed`."""
+    """A generated person, for tests and examples that need no real person's data.
+
+    Parameters
+    ----------
+    seed
+        The person's number, from 0, which fixes their build and stride.
+
+    Examples
+    --------
+    >>> next(Walker(7).masks(view=45)).shape
+    (240, 320)
+    """
 
     def __init__(self, seed: int) -> None:
         self._seed = seed
-        self._oddness = np.random.default_rng([0, seed]).normal(size=len(_TRAITS)).clip(-2.2, 2.2)
+        self._z_scores = np.random.default_rng([0, seed]).normal(size=len(_TRAITS)).clip(-2.2, 2.2)
 
     def masks(
         self,
@@ -56,26 +68,42 @@ class Walker:
         rate: float = 25,
         rough: bool = False,
     ) -> Iterator[Pixels]:
-        """uint8 masks of one walk, in 0..255; each `take` is a little different.
+        """Draw one walk.
 
-        `view` is CASIA-B's angle: 0 toward the camera, 90 to the left, 180 away, 270 to the right.
-        `rough` masks have the wandering outline and the gaps of background subtraction.
-        `size` is width and height, and `rate` is frames a second.
+        Parameters
+        ----------
+        take
+            Each number gives a slightly different walk.
+        condition
+            "normal", "bag" or "coat".
+        view
+            CASIA-B's angle: 0 toward the camera, 90 to the left, 180 away, 270 to the right.
+        frames, size, rate
+            The number of masks, their width and height, and how many there are a second.
+        rough
+            Whether they have the wandering outline and the gaps of background subtraction.
+
+        Yields
+        ------
+        uint8 (H, W)
+            255 on the figure, and 0 elsewhere.
         """
         rng = np.random.default_rng([1, self._seed, take])
-        oddness = self._oddness + rng.normal(0, _DAY_TO_DAY, len(_TRAITS))
-        own = {
-            name: mean + spread * odd
-            for (name, (mean, spread)), odd in zip(_TRAITS.items(), oddness, strict=True)
+        z_scores = self._z_scores + rng.normal(0, _DAY_TO_DAY, len(_TRAITS))
+        traits = {
+            name: mean + spread * z
+            for (name, (mean, spread)), z in zip(_TRAITS.items(), z_scores, strict=True)
         }
-        start, load, angle = rng.random(), rng.random(4), np.radians(view + rng.normal(0, 2))
+        start = rng.random()
+        outfit = rng.random(4)
+        angle = np.radians(view + rng.normal(0, 2))
         forward, aside = np.array([[-np.sin(angle), np.cos(angle)], [np.cos(angle), np.sin(angle)]])
         camouflage = rng.normal(rng.normal(0, 25), 45, (size[1] // 8, size[0] // 8))
         for frame in range(frames):
-            cycles = (frame - frames / 2) / rate / own["seconds"]
-            x, nearer = forward * cycles * 4 * own["hip"] * np.sin(own["stride"])
+            cycles = (frame - frames / 2) / rate / traits["seconds"]
+            x, nearer = forward * cycles * 4 * traits["hip"] * np.sin(traits["stride"])
             scale = 0.5 * size[1] * 6 / max(6 - nearer, 2)
-            parts = _pose(own, 2 * np.pi * (start + cycles), condition, load)
+            parts = _pose(traits, 2 * np.pi * (start + cycles), condition, outfit)
             ground = min(min(a[1] - r, b[1] - s) for a, r, b, s in parts)
             mask = np.zeros(size[::-1], np.uint8)
             for one, one_radius, other, other_radius in parts:
@@ -83,82 +111,67 @@ class Walker:
                     (x + end[0] * forward[0] + end[2] * aside[0], 0.5 + ground - end[1])
                     for end in (one, other)
                 ]
-                _capsule(
-                    mask,
-                    np.divide(size, 2) + scale * np.array(ends),
-                    scale * np.array([one_radius, other_radius]),
-                )
+                radii = np.array([one_radius, other_radius])
+                _capsule(mask, np.divide(size, 2) + scale * np.array(ends), scale * radii)
             if rough:
                 flaws = (camouflage + rng.normal(0, 45, camouflage.shape)).astype(np.float32)
                 level = cv2.GaussianBlur(mask, (0, 0), 1.5) + cv2.resize(flaws, size)
-                mask = 255 * ((level > 127) & (cv2.dilate(mask, np.ones((5, 5))) > 0)).view(
-                    np.uint8
-                )
+                is_near = cv2.dilate(mask, np.ones((5, 5))) > 0
+                mask = 255 * ((level > 127) & is_near).view(np.uint8)
             yield mask
 
 
 def _pose(
-    own: dict[str, float], phase: float, condition: Condition, load: np.ndarray
+    traits: dict[str, float], phase: float, condition: Condition, outfit: np.ndarray
 ) -> list[Part]:
     def along(start: np.ndarray, angle: float, length: float) -> np.ndarray:
         """From `start`, `angle` forward of straight down."""
         return start + length * np.array([np.sin(angle), -np.cos(angle), 0])
 
-    pelvis, trunk = np.array([0, own["hip"], 0.012 * np.sin(phase)]), 0.79 - own["hip"]
-    waist, chest = (along(pelvis, np.pi - own["lean"], share * trunk) for share in (0.45, 0.9))
-    head = along(chest, np.pi - own["lean"], 0.23 - own["head"]) + np.array(
-        [own["neck_forward"], 0, 0]
-    )
-    padding = 0.012 + 0.015 * load[0] if condition == "coat" else 0
+    pelvis = np.array([0, traits["hip"], 0.012 * np.sin(phase)])
+    trunk = 0.79 - traits["hip"]
+    upward = np.pi - traits["lean"]
+    waist, chest = (along(pelvis, upward, share * trunk) for share in (0.45, 0.9))
+    head = along(chest, upward, 0.23 - traits["head"]) + np.array([traits["neck_forward"], 0, 0])
+    padding = 0.012 + 0.015 * outfit[0] if condition == "coat" else 0
+    belly, seat, arm = (traits[name] + padding for name in ("belly", "seat", "arm"))
     parts = [
-        (head, own["head"], head - (-0.008, 0.02, 0), 0.8 * own["head"]),
+        (head, traits["head"], head - (-0.008, 0.02, 0), 0.8 * traits["head"]),
         (head, 0.028, chest, 0.036),
     ]
     for side in -1, 1:
-        out, turn = np.array([0, 0, side]), phase + np.pi * (side > 0)
-        thigh = 0.08 + own["stride"] * np.sin(turn)
-        bend = own["flex"] * (0.08 + np.maximum(np.cos(turn + 0.45), 0) ** 2)
-        hip = pelvis + own["stance"] * out
-        knee = along(hip, thigh, own["hip"] * (1 - own["knee"]))
-        ankle = along(knee, thigh - bend, own["hip"] * own["knee"] - 0.025)
-        shoulder, sway = (
-            chest + (own["shoulders"] * out + (0, 0.02, 0)),
-            -own["swing"] * np.sin(turn),
-        )
+        out = np.array([0, 0, side])
+        turn = phase + np.pi * (side > 0)
+        thigh = 0.08 + traits["stride"] * np.sin(turn)
+        bend = traits["flex"] * (0.08 + np.maximum(np.cos(turn + 0.45), 0) ** 2)
+        hip = pelvis + traits["stance"] * out
+        knee = along(hip, thigh, traits["hip"] * (1 - traits["knee"]))
+        ankle = along(knee, thigh - bend, traits["hip"] * traits["knee"] - 0.025)
+        shoulder = chest + (traits["shoulders"] * out + (0, 0.02, 0))
+        sway = -traits["swing"] * np.sin(turn)
         elbow = along(shoulder, sway, 0.17) + 0.015 * out
-        hand = along(elbow, sway + own["elbow"] * (1 + sway), 0.2)
-        flank = 0.35 * own["shoulders"] * out
+        hand = along(elbow, sway + traits["elbow"] * (1 + sway), 0.2)
+        flank = 0.35 * traits["shoulders"] * out
         parts += [
-            (chest + flank, own["chest"] + padding, waist + 0.6 * flank, own["belly"] + padding),
-            (
-                waist + 0.6 * flank,
-                own["belly"] + padding,
-                pelvis + 0.8 * flank,
-                own["seat"] + padding,
-            ),
-            (hip, 1.15 * own["thigh"], knee, 1.1 * own["calf"]),
-            (knee, 1.1 * own["calf"], ankle, 0.7 * own["calf"]),
-            (ankle, 0.022, along(ankle, 1.45 + 0.7 * (thigh - bend), own["foot"]), 0.014),
-            (shoulder, 1.15 * own["arm"] + padding, elbow, own["arm"] + padding),
-            (elbow, own["arm"] + padding, hand, 0.7 * own["arm"]),
+            (chest + flank, traits["chest"] + padding, waist + 0.6 * flank, belly),
+            (waist + 0.6 * flank, belly, pelvis + 0.8 * flank, seat),
+            (hip, 1.15 * traits["thigh"], knee, 1.1 * traits["calf"]),
+            (knee, 1.1 * traits["calf"], ankle, 0.7 * traits["calf"]),
+            (ankle, 0.022, along(ankle, 1.45 + 0.7 * (thigh - bend), traits["foot"]), 0.014),
+            (shoulder, 1.15 * traits["arm"] + padding, elbow, arm),
+            (elbow, arm, hand, 0.7 * traits["arm"]),
         ]
         if condition == "coat":
-            parts.append(
-                (
-                    pelvis + flank,
-                    own["seat"] + padding,
-                    hip + (knee - hip) * (0.2 + 0.7 * load[1]),
-                    0.06 + padding,
-                )
-            )
+            hem = hip + (knee - hip) * (0.2 + 0.7 * outfit[1])
+            parts.append((pelvis + flank, seat, hem, 0.06 + padding))
     if condition == "bag":
-        on_back = load[0] < 0.5
+        on_back = outfit[0] < 0.5
         top = (
             chest + np.array([-0.11, -0.04, 0])
             if on_back
-            else pelvis + np.array([0.3 * load[1] - 0.15, 0.08 - 0.14 * load[3], 0.13])
+            else pelvis + np.array([0.3 * outfit[1] - 0.15, 0.08 - 0.14 * outfit[3], 0.13])
         )
-        radius = 0.045 + 0.03 * load[2]
+        radius = 0.045 + 0.03 * outfit[2]
         parts.append((top, radius, top - (0, 0.13 if on_back else 0.07, 0), radius))
     return parts
 
@@ -166,5 +179,5 @@ def _pose(
 def _capsule(mask: Pixels, ends: np.ndarray, radii: np.ndarray) -> None:
     turns = np.linspace(0, 2 * np.pi, 12, endpoint=False)
     rims = ends[:, None] + radii[:, None, None] * np.stack([np.cos(turns), np.sin(turns)], 1)
-    hull = cv2.convexHull(np.rint(rims.reshape(-1, 2) * 2**_FINE).astype(np.int32))
-    cv2.fillConvexPoly(mask, hull, 255, shift=_FINE)
+    hull = cv2.convexHull(np.rint(rims.reshape(-1, 2) * 2**_FRACTION_BITS).astype(np.int32))
+    cv2.fillConvexPoly(mask, hull, 255, shift=_FRACTION_BITS)

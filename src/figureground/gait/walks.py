@@ -9,17 +9,25 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from figureground._core.errors import InputError
+from figureground._core.checks import as_image
+from figureground._core.errors import InputError, UsageError
 from figureground._core.types import Floats, Pixels
-from figureground.gait.rhythm import SHORTEST_STEP, find_rhythm
+from figureground.gait.rhythm import SHORTEST_STEP, find_period
 from figureground.gait.silhouettes import HEIGHT, normalise
-from figureground.gait.tracks import Track, follow
+from figureground.gait.tracks import Track, track_figures
 
-_TURN = 0.5  # heights travelled back, after which a walker has turned
-_LONG_WAY = 1.2
-_RHYTHM, _RHYTHM_IN_PLACE = 0.12, 0.3  # the least autocorrelation of a gait
-_SPECK = 0.04
-_RIVAL = 0.5  # of the main walker's size
+# Chosen by hand. Distances are in the walker's heights.
+_TURN = 0.5  # the distance travelled back, after which a walker has turned
+_LONG_WAY = 1.2  # a distance that takes many steps, even if they cannot be counted
+_STANDING = 0.03  # the distance from a stretch's ends within which a walker stands
+_CAMERA_DISTANCE = 3  # assumed, to turn a change of height into a distance
+_SIDEWAYS = 0.7  # of the distance in depth, from which a walk counts as across the picture
+_LEAST_CORRELATION = 0.12  # the autocorrelation of a gait at its period
+_LEAST_CORRELATION_IN_PLACE = 0.3  # the same for one that goes nowhere
+_WHOLE_HEIGHT = 0.85  # of the tallest nearby; a shorter silhouette has lost its head or feet
+_OUTLIER = 1.5  # times the median difference of the trunk, at which a frame has half its weight
+_SPECK = 0.04  # of the largest walk's size; even a clear walk is dropped below it
+_PROMINENT = 0.5  # of the main walker's size, from which another figure counts too
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,13 +66,13 @@ class Walk:
 
     @classmethod
     def from_energy(cls, image: Pixels) -> "Walk":
-        """A walk from a ready-made energy image, gray uint8 (H, W) of any size and margin."""
+        """A walk from a ready-made energy image, of any size and margin: uint8, or in 0..1."""
+        image = np.atleast_3d(as_image(image, "image"))[..., 0]
         x, y, width, height = cv2.boundingRect((image > image.max() / 8).view(np.uint8))
         if height < 8:
             raise InputError("holds no figure; an energy image is light on black.")
-        return cls(
-            np.divide(normalise(image[y : y + height, x : x + width])[0], 255, dtype=np.float32)
-        )
+        energy, _ = normalise(image[y : y + height, x : x + width])
+        return cls(np.divide(energy, 255, dtype=np.float32))
 
     def cadence(self, rate: float) -> float:
         """Steps a minute, at `rate` frames a second."""
@@ -72,13 +80,38 @@ class Walk:
 
 
 def find_walks(masks: Iterable[ArrayLike]) -> list[Walk]:
-    """The walks in a clip's (H, W) masks, which may hold bools, 0 and 1, or noisy gray levels.
+    """Track the figures in a clip's masks, and measure each straight stretch that one walks.
 
-    Raises `InputError` if nobody walks for a whole gait cycle.
+    Parameters
+    ----------
+    masks
+        An (H, W) mask for each frame, of bools, 0 and 1, or noisy gray levels.
+
+    Returns
+    -------
+    list of Walk
+        In the order in which they begin.
+
+    Raises
+    ------
+    InputError
+        If nobody walks for a whole gait cycle.
+
+    References
+    ----------
+    J. Han and B. Bhanu, "Individual Recognition Using Gait Energy Image", TPAMI 2006.
+
+    Examples
+    --------
+    >>> (walk,) = find_walks(Walker(0).masks())
+    >>> walk.energy.shape
+    (64, 48)
     """
+    if isinstance(masks, str) or not isinstance(masks, Iterable):
+        raise UsageError("`masks` must be arrays; figureground.media.open_clip reads a file.")
     walks: list[Walk] = []
     longest = 0
-    for track in follow(masks):
+    for track in track_figures(masks):
         longest = max(longest, len(track.frames))
         walks += filter(None, (_measure(track, part) for part in _stretches(track)))
     if not longest:
@@ -94,7 +127,7 @@ def find_walks(masks: Iterable[ArrayLike]) -> list[Walk]:
     walks = [
         walk
         for walk in walks
-        if walk.size > (_SPECK if walk.is_directed and walk.period else _RIVAL) * largest
+        if walk.size > (_SPECK if walk.is_directed and walk.period else _PROMINENT) * largest
     ]
     return sorted(walks, key=lambda walk: (walk.first, walk.walker))
 
@@ -109,7 +142,7 @@ def main_walks(walks: list[Walk]) -> list[Walk]:
     large = [
         walk
         for walk in walks
-        if walk in main or sizes[walk.walker] > _RIVAL * sizes[main[0].walker]
+        if walk in main or sizes[walk.walker] > _PROMINENT * sizes[main[0].walker]
     ]
     if any(one.last > other.first for one, other in pairwise(large) if one.walker != other.walker):
         raise InputError("shows several walkers at once; trim it to a part with one.")
@@ -120,8 +153,9 @@ def _travel(track: Track, kept: np.ndarray) -> Floats:
     """The way made to the right or away from the camera, whichever is more, in heights."""
     x, heights = np.array([(one.x, one.box[3]) for one in track.silhouettes], np.float32)[kept].T
     heights = cv2.medianBlur(heights, 5).ravel()
-    aside, away = x / np.median(heights), -3 * np.log(heights)
-    return aside if np.ptp(aside) > 0.7 * np.ptp(away) else away
+    aside = x / np.median(heights)
+    away = -_CAMERA_DISTANCE * np.log(heights)
+    return aside if np.ptp(aside) > _SIDEWAYS * np.ptp(away) else away
 
 
 def _stretches(track: Track) -> Iterator[np.ndarray]:
@@ -131,10 +165,13 @@ def _stretches(track: Track) -> Iterator[np.ndarray]:
     # Silhouettes that were cropped beforehand all touch the border.
     is_cropped = all(one.box[1] <= 2 for one in track.silhouettes) and whole.mean() < 0.5
     usual = cv2.dilate(cv2.medianBlur(heights, 5), np.ones((9, 1))).ravel()
-    kept = np.flatnonzero((whole | is_cropped) & (heights > 0.85 * usual))
+    kept = np.flatnonzero((whole | is_cropped) & (heights > _WHOLE_HEIGHT * usual))
     if len(kept) < 2 * SHORTEST_STEP:
         return
-    travel, turns, heading, farthest = _travel(track, kept), [0], 0.0, 0
+    travel = _travel(track, kept)
+    turns = [0]
+    heading = 0.0
+    farthest = 0
     for index, place in enumerate(travel):
         if not heading and abs(place - travel[0]) > _TURN:
             heading = np.sign(place - travel[0])
@@ -142,11 +179,12 @@ def _stretches(track: Track) -> Iterator[np.ndarray]:
             farthest = index
         elif abs(place - travel[farthest]) > _TURN:
             turns.append(farthest)
-            heading, farthest = -heading, index
+            heading = -heading
+            farthest = index
     for first, end in pairwise([*turns, len(kept)]):
         # Standing about, before and after, is no part of a walk.
         way = travel[first:end]
-        under_way = (np.abs(way - way[0]) > 0.03) & (np.abs(way - way[-1]) > 0.03)
+        under_way = (np.abs(way - way[0]) > _STANDING) & (np.abs(way - way[-1]) > _STANDING)
         inner = np.flatnonzero(under_way) if np.ptp(way) > _TURN else np.arange(len(way))
         if len(inner):
             yield kept[first:end][max(inner[0] - 1, 0) : inner[-1] + 2]
@@ -157,10 +195,11 @@ def _measure(track: Track, kept: np.ndarray) -> Walk | None:
     if len(frames) < 2 * SHORTEST_STEP:
         return None
     images = np.divide([track.silhouettes[index].image for index in kept], 255, dtype=np.float32)
-    travel, span = _travel(track, kept), int(frames[-1] - frames[0] + 1)
+    travel = _travel(track, kept)
+    span = int(frames[-1] - frames[0] + 1)
     way = float(np.median(travel[-3:]) - np.median(travel[:3]))
-    strength, period, signal = find_rhythm(images, frames - frames[0])
-    if strength > (_RHYTHM if abs(way) > _TURN else _RHYTHM_IN_PLACE):
+    correlation, period, signal = find_period(images, frames - frames[0])
+    if correlation > (_LEAST_CORRELATION if abs(way) > _TURN else _LEAST_CORRELATION_IN_PLACE):
         cycles = int(2 * span / period + 0.1) / 2
         spare = (span - cycles * period) / 2 - 0.5
     elif abs(way) > _LONG_WAY and len(frames) > 10 * SHORTEST_STEP:
@@ -171,21 +210,19 @@ def _measure(track: Track, kept: np.ndarray) -> Walk | None:
     if period and cycles < 1:
         return None
     heights = np.array([track.silhouettes[index].box[3] for index in kept], np.float32)
-    weights = (
-        _trust(images)
-        * heights**2
-        * ((frames - frames[0] >= spare) & (frames[-1] - frames >= spare))
-    )
+    in_whole_steps = (frames - frames[0] >= spare) & (frames[-1] - frames >= spare)
+    weights = _robust_weights(images) * heights**2 * in_whole_steps
     energy = np.tensordot(weights / weights.sum(), images, 1).astype(np.float32)
-    energy = np.ascontiguousarray(energy[:, ::-1]) if way > _TURN / 2 else energy
-    first, last, size = int(frames[0]), int(frames[-1]), float(heights @ images.sum((1, 2)))
-    return Walk(
-        energy, track.walker, first, last, period, cycles, signal, size, abs(way) > _TURN / 2
-    )
+    is_directed = abs(way) > _TURN / 2
+    if is_directed and way > 0:
+        energy = np.ascontiguousarray(energy[:, ::-1])
+    first, last = int(frames[0]), int(frames[-1])
+    size = float(heights @ images.sum((1, 2)))
+    return Walk(energy, track.walker, first, last, period, cycles, signal, size, is_directed)
 
 
-def _trust(images: Floats) -> Floats:
+def _robust_weights(images: Floats) -> Floats:
     """Less for a frame whose head and trunk are unlike the others': its mask is broken."""
     trunks = images[:, : HEIGHT * 2 // 5].reshape(len(images), -1)
-    misses = np.abs(trunks - np.median(trunks, 0)).mean(1) + 1e-3
-    return 1 / (1 + (misses / (1.5 * np.median(misses))) ** 4)
+    errors = np.abs(trunks - np.median(trunks, 0)).mean(1) + 1e-3
+    return 1 / (1 + (errors / (_OUTLIER * np.median(errors))) ** 4)

@@ -27,7 +27,7 @@ def evaluate_casia(
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> tuple[str, dict[str, ProbeResults]]:
-    """The letter of the data set in `folder`, and the outcome of each row of its table.
+    """The letter of the data set in `folder`, and the results for each row of its table.
 
     `plot` names a .png for the match and ROC curves.
     """
@@ -53,7 +53,8 @@ def read_casia(
 
     def read(source: Path) -> Floats | None:
         try:
-            return max(read_walks(source, fps=25, threads=1)[0], key=lambda walk: walk.size).energy
+            walks, _ = read_walks(source, fps=25, threads=1)
+            return max(walks, key=lambda walk: walk.size).energy
         except InputError:
             return None
 
@@ -75,9 +76,8 @@ def _plot(path: Path, rows: dict[str, ProbeResults]) -> None:
     with chart(path, 11, 4.5) as figure:
         match, roc = figure.subplots(1, 2)
         for name, row in rows.items():
-            match.plot(
-                range(1, 11), [100 * row.within(rank) for rank in range(1, 11)], ".-", label=name
-            )
+            ranks = range(1, 11)
+            match.plot(ranks, [100 * row.within(rank) for rank in ranks], ".-", label=name)
             limits = np.sort(row.impostor)
             accepted = np.searchsorted(np.sort(row.genuine), limits) / len(row.ranks)
             roc.plot(100 * np.arange(len(limits)) / len(limits), 100 * accepted)

@@ -18,6 +18,11 @@ from figureground.vision.colour import has_colour
 from figureground.vision.resample import shrink
 
 _OPENING_FRAMES = 450  # are held at the working size, 300 MB at most, so as to be decoded once
+# Chosen by hand.
+_PLATE_FRAMES = 24  # of those, about so many make the plate
+_DARK = 32  # levels; most of an energy image is darker
+_LEAST_PLAIN = 0.6  # of a mask's pixels are black or white
+_MOST_GRAY = 0.3  # of the figure's area is gray, from compression
 
 
 def read_walks(
@@ -29,8 +34,10 @@ def read_walks(
         with opencv_threads(1), closing(run_ahead(clip, queue_depth(threads))) as frames:
             if clip.is_still:
                 walks = [_ready_made(next(frames))]
+            elif _holds_masks(clip):
+                walks = find_walks(frame[..., 0] for frame in frames)
             else:
-                walks = find_walks(frames if _holds_masks(clip) else _subtract(frames, threads))
+                walks = find_walks(_subtract(frames, threads))
         return main_walks(walks) if alone else walks, float(clip.rate)
     except TruncatedError:
         raise
@@ -39,19 +46,19 @@ def read_walks(
 
 
 def _ready_made(image: Pixels) -> Walk:
-    if has_colour(image) or np.median(image) > 32 or _is_mask(image):
+    if has_colour(image) or np.median(image) > _DARK or _is_mask(image):
         raise InputError("is one frame, not an energy image; give a video or a folder of frames.")
-    return Walk.from_energy(np.ascontiguousarray(image[..., 0]))
+    return Walk.from_energy(image)
 
 
 def _is_mask(image: Pixels) -> bool:
     """Whether all is black or white, but for what compression leaves along outlines."""
     levels = image[..., 1]
-    gray, white = np.count_nonzero((levels > 64) & (levels < 192)), np.count_nonzero(levels >= 192)
-    plain = np.count_nonzero((levels < 8) | (levels > 247)) > 0.6 * levels.size
-    return bool(plain and gray <= 0.3 * min(white, levels.size - white) + 8) and not has_colour(
-        image
-    )
+    gray = np.count_nonzero((levels > 64) & (levels < 192))
+    white = np.count_nonzero(levels >= 192)
+    is_plain = np.count_nonzero((levels < 8) | (levels > 247)) > _LEAST_PLAIN * levels.size
+    is_sharp = gray <= _MOST_GRAY * min(white, levels.size - white) + 8
+    return bool(is_plain and is_sharp) and not has_colour(image)
 
 
 def _holds_masks(clip: Clip) -> bool:
@@ -61,11 +68,10 @@ def _holds_masks(clip: Clip) -> bool:
 
 def _subtract(frames: Iterator[Pixels], threads: int) -> Iterator[Mask]:
     small = (shrink(frame, working_ratio(frame.shape)) for frame in frames)
-    opening, model = list(islice(small, _OPENING_FRAMES)), ChangeModel()
-    subtractor = Subtractor(
-        estimate_plate(opening[:: 1 + len(opening) // 24], model=model, threads=threads),
-        model=model,
-    )
+    opening = list(islice(small, _OPENING_FRAMES))
+    model = ChangeModel()
+    sample = opening[:: 1 + len(opening) // _PLATE_FRAMES]
+    subtractor = Subtractor(estimate_plate(sample, model=model, threads=threads), model=model)
 
     def masks() -> Iterator[Mask]:
         while opening:
