@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from figureground import UsageError
-from figureground.actions import Settings, extract_trajectories, farneback
+from figureground.actions import Settings, extract_trajectories, farneback, stream_trajectories
 from figureground.actions.histograms import integrate
-from figureground.actions.motion import _best_in_cells, _less_camera
+from figureground.actions.motion import _best_in_cells, _subtract_camera
 from figureground.actions.tracker import ScaleTracker
-from figureground.actions.trajectories import judge
+from figureground.actions.trajectories import classify_trajectories
 
 seeds, presets = st.integers(0, 1000), pytest.mark.parametrize("preset", ["fast", "paper"])
 
@@ -75,7 +75,7 @@ def test_the_small_kernels(seed):
     )
     grid = np.dstack(np.meshgrid(np.arange(7.0), np.arange(5.0)))
     np.testing.assert_allclose(
-        2 * _less_camera(flow, camera, np.full((5, 7), 0.5, np.float32)),
+        2 * _subtract_camera(flow, camera, np.full((5, 7), 0.5, np.float32)),
         flow + grid - cv2.perspectiveTransform(grid, camera),
         atol=1e-4,
     )
@@ -90,11 +90,12 @@ def test_the_small_kernels(seed):
     moves = np.float32(rng.standard_cauchy((50, 16, 2)) * rng.lognormal(-1, 2, (50, 1, 1)))
     points, steps = moves.cumsum(1), np.float32(rng.normal(0, 0.4, (50, 15, 2)))
     spread, lengths = points.std(1).max(1), np.linalg.norm(moves[:, 1:], axis=2)
-    unsound = (
+    is_invalid = (
         (spread < 3**0.5) | (spread > 50) | (lengths.max(1) > np.maximum(20, 0.7 * lengths.sum(1)))
     )
     np.testing.assert_array_equal(
-        judge(points, steps), np.where(unsound, 1, 2 * (np.linalg.norm(steps, axis=2).max(1) <= 1))
+        classify_trajectories(points, steps),
+        np.where(is_invalid, 1, 2 * (np.linalg.norm(steps, axis=2).max(1) <= 1)),
     )
 
 
@@ -133,7 +134,7 @@ def test_boxes_keep_a_large_thing_from_passing_for_the_camera():
     [
         (sliding((2, 0), count=15), "takes 16 frames"),
         (sliding((0, 0)), "nothing in it moves"),
-        (np.zeros((20, 9, 9, 3), np.uint8), "smaller than a patch"),
+        (np.zeros((20, 9, 9, 3), np.uint8), "smaller than a `patch`"),
         ([], "it has 0"),
     ],
 )
@@ -156,8 +157,10 @@ def test_other_settings_give_other_columns_and_odd_frames_work(preset):
         assert not len(
             extract_trajectories(np.zeros((17, height, width, 3), np.uint8), preset=preset)
         )
-    with pytest.raises(UsageError, match=r"temporal_cells \(-t\)"):
+    with pytest.raises(UsageError, match="`temporal_cells`"):
         Settings(length=2)
+    with pytest.raises(UsageError, match="`settings`"):
+        next(stream_trajectories([], preset))
 
 
 def test_mirrored_descriptors_are_those_of_the_mirrored_clip():

@@ -84,6 +84,12 @@ def test_train_past_a_bad_clip_then_predict_a_timeline(clips, tmp_path):
     timeline = figureground.predict_actions(tmp_path / "model.npz", tmp_path / "long.mp4", window=2)
     assert [timeline[at].label for at in (0, 2, 5)] == ["=right", None, "down"]
     assert [(one.start, one.end) for one in timeline] == [(at, at + 2) for at in range(0, 12, 2)]
+    clip = open_clip(tmp_path / "long.mp4")
+    assert figureground.predict_actions(tmp_path / "model.npz", clip, window="0:02") == timeline
+    with pytest.raises(figureground.UsageError, match=r"ActionClassifier\.predict"):
+        figureground.predict_actions(tmp_path / "model.npz", first)
+    with pytest.raises(figureground.UsageError, match="not been trained"):
+        figureground.predict_actions(ActionClassifier(), clip)
     still = json.loads(actions(tmp_path, "predict", "model.npz", "still.mp4", "--json").stdout)
     assert still["label"] is None and "nothing in it moves" in still["reason"]
 
@@ -152,10 +158,22 @@ def test_the_classifier_follows_scikit_learn_and_is_stored_whole(tmp_path):
         model.predict([probes[0][:0]])
 
 
+def test_prediction_and_identification_do_not_import_scikit_learn():
+    code = "import figureground as f, sys; f.predict_actions, f.identify; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "figureground.actions.fisher" in modules and "sklearn" not in modules
+
+
+@pytest.mark.parametrize("rows", [np.ones((50, 30)), np.eye(12, 96)])
+def test_a_vocabulary_can_be_fitted_to_few_or_equal_rows(rows):
+    words = Vocabulary.fit(rows, 2, np.random.default_rng(0))
+    assert np.isfinite(words.fisher_vector(words.statistics(rows))).all()
+
+
 def test_a_fisher_vector_is_the_gradient_of_the_likelihood():
     rng = np.random.default_rng(0)
     rows = rng.normal(size=(5000, 6)) + rng.integers(0, 2, (5000, 1)) * 4
-    words = Vocabulary.of(rows, 3, rng)
+    words = Vocabulary.fit(rows, 3, rng)
     reduced = (rows[:4500] * 1.1 - words.centre) @ words.axes
     mixture = GaussianMixture(3, covariance_type="diag")
     mixture.weights_, mixture.means_, mixture.precisions_cholesky_ = (
@@ -171,5 +189,5 @@ def test_a_fisher_vector_is_the_gradient_of_the_likelihood():
     gradient = (gradient / np.sqrt(words.weights)[:, None]).ravel()
     wanted = np.sign(gradient) * np.sqrt(np.abs(gradient) / np.abs(gradient).sum())
     np.testing.assert_allclose(
-        words.fisher_vector(words.sums(rows[:4500] * 1.1)), wanted, atol=2e-3
+        words.fisher_vector(words.statistics(rows[:4500] * 1.1)), wanted, atol=2e-3
     )

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted
 
@@ -16,14 +17,25 @@ from figureground._core.threads import map_ahead, thread_budget
 from figureground._core.types import Floats, Mask, PathLike, Pixels
 from figureground.actions.extraction import extract_trajectories
 from figureground.actions.fisher import Vocabulary
-from figureground.actions.model import KIND, LEAST_TRAJECTORIES, VERSION, ActionModel
+from figureground.actions.model import (
+    KIND,
+    LEAST_TRAJECTORIES,
+    VERSION,
+    ActionModel,
+    fisher_vector,
+    statistics_of,
+)
 from figureground.actions.trajectories import DESCRIPTORS, Trajectories
 
 Clips = Sequence[Trajectories | Iterable[Pixels]]
 
-_FEW_CLIPS = 300  # more have no need of mirror images, and would fill memory with them
+# The paper's: 256 Gaussians, fitted to 256,000 trajectories.
 _MOST_GAUSSIANS = 256
-_LEAST_ROWS, _ROWS_A_GAUSSIAN = 300, 1000  # that a Gaussian needs, and that are sampled for it
+_ROWS_A_GAUSSIAN = 1000
+# Chosen by hand.
+_LEAST_ROWS = 300  # trajectories that a Gaussian needs
+_FEW_CLIPS = 300  # more have no need of mirror images, and would fill memory with them
+_SYMMETRY = 0.7  # of a class's similarity to itself, which its mirror images must reach
 
 
 class ActionClassifier(ActionModel, ClassifierMixin, BaseEstimator):
@@ -39,71 +51,43 @@ class ActionClassifier(ActionModel, ClassifierMixin, BaseEstimator):
         How trajectories are extracted from frames.
     random_state, threads
         The seed of sampling, and the cores to use; by default all.
+
+    References
+    ----------
+    H. Wang and C. Schmid, "Action Recognition with Improved Trajectories", ICCV 2013.
+
+    F. Perronnin, J. Sanchez and T. Mensink, "Improving the Fisher Kernel for Large-Scale Image
+    Classification", ECCV 2010.
+
+    Examples
+    --------
+    >>> clips = [open_clip("clips/wave/1.mp4"), open_clip("clips/jump/1.mp4")]
+    >>> model = ActionClassifier().fit(clips, ["wave", "jump"])
+    >>> print(model.predict([open_clip("clips/jump/2.mp4")]))
+    ['jump']
     """
 
     def fit(self, X: Clips, y: ArrayLike) -> Self:
         """Learn from clips and their labels."""
-        labels, threads = np.asarray(y), thread_budget(self.threads)
-        labels = np.array(labels.tolist())  # without objects, which could not be saved
+        labels = np.array(np.asarray(y).tolist())  # without objects, which could not be saved
         if labels.shape != (len(X),) or len(np.unique(labels)) < 2:
-            raise UsageError("training needs one label for each clip, and two classes or more.")
-        clips = X if all(isinstance(one, Trajectories) for one in X) else [*map(self._extracted, X)]
-        counts = np.array([len(self._extracted(one)) for one in clips])
-        # Each clip has an equal say, or the busiest would shape the mixtures.
-        borne = min(_MOST_GAUSSIANS, 2 * len(clips), counts.sum() / _LEAST_ROWS)
-        components = self.components or 2 ** int(np.log2(max(borne, 2)))
-        rng, each = (
-            np.random.default_rng(self.random_state),
-            -(-_ROWS_A_GAUSSIAN * components // len(clips)),
-        )
-        picks = [np.sort(rng.permutation(count)[:each]) for count in counts]
-        if not 1 <= components <= sum(map(len, picks)):
-            raise UsageError(f"there are too few trajectories for {components} components.")
-
-        def vocabulary(name: str) -> Vocabulary:
-            rows = [getattr(clip, name)[some] for clip, some in zip(clips, picks, strict=True)]
-            return Vocabulary.of(
-                np.concatenate(rows), components, np.random.default_rng(self.random_state)
-            )
-
-        self.vocabularies_ = list(map_ahead(vocabulary, DESCRIPTORS, min(threads, 2)))
-        self.classes_, vectors = np.unique(labels), self.transform(clips)
-        if len(clips) <= _FEW_CLIPS and clips[0].hog.shape[1] == 96:  # type: ignore[union-attr]
-            encoded = map_ahead(
-                lambda one: self._vector(self.sums(self._extracted(one).mirrored())), clips, threads
-            )
-            mirrored = np.stack(list(encoded))
-            either_way = _either_way(vectors, mirrored, labels)
-            vectors, labels = (
-                np.vstack([vectors, mirrored[either_way]]),
-                np.append(labels, labels[either_way]),
-            )
-        products, mixes, offsets = (
-            vectors @ vectors.T,
-            np.zeros((len(self.classes_), len(labels)), np.float32),
-            [],
-        )
-        for mix, label in zip(mixes, self.classes_, strict=True):
-            machine = SVC(kernel="precomputed", C=self.C).fit(products, labels == label)
-            mix[machine.support_] = machine.dual_coef_[0]
-            offsets.append(machine.intercept_[0])
-        self.coef_, self.intercept_ = mixes @ vectors, np.array(offsets)
+            raise UsageError("`y` needs one label for each clip, and two classes or more.")
+        clips = [self._extracted(clip) for clip in X]
+        self.classes_ = np.unique(labels)
+        self.vocabularies_ = self._fit_vocabularies(clips)
+        vectors = self.transform(clips)
+        if len(clips) <= _FEW_CLIPS and clips[0].hog.shape[1] == 96:  # of the default cells
+            mirrored = self._encode(clips, mirrored=True)
+            is_symmetric = _of_symmetric_classes(vectors, mirrored, labels)
+            vectors = np.vstack([vectors, mirrored[is_symmetric]])
+            labels = np.append(labels, labels[is_symmetric])
+        self.coef_, self.intercept_ = _fit_svms(vectors, labels, self.C)
         return self
 
     def transform(self, X: Clips) -> Floats:
         """Each clip's Fisher vector."""
         check_is_fitted(self)
-        vectors = np.empty(
-            (len(X), sum(2 * one.means.size for one in self.vocabularies_)), np.float32
-        )
-        encoded = map_ahead(
-            lambda one: self._vector(self.sums(one)),
-            map(self._extracted, X),
-            thread_budget(self.threads),
-        )
-        for row, vector in zip(vectors, encoded, strict=True):
-            row[:] = vector
-        return vectors
+        return self._encode(X)
 
     def decision_function(self, X: Clips) -> np.ndarray:
         """Margins (clips, classes); for two classes, that of the second alone."""
@@ -123,6 +107,31 @@ class ActionClassifier(ActionModel, ClassifierMixin, BaseEstimator):
             arrays |= {f"{name}_{part}": value for part, value in one._asdict().items()}
         write_archive(Path(path), KIND, VERSION, self.get_params() | {"threads": None}, arrays)
 
+    def _fit_vocabularies(self, clips: list[Trajectories]) -> list[Vocabulary]:
+        affordable = min(_MOST_GAUSSIANS, 2 * len(clips), sum(map(len, clips)) / _LEAST_ROWS)
+        components = self.components or 2 ** int(np.log2(max(affordable, 2)))
+        # Each clip gives as many rows, or the busiest would shape the mixtures.
+        each = -(-_ROWS_A_GAUSSIAN * components // len(clips))
+        rng = np.random.default_rng(self.random_state)
+        picks = [np.sort(rng.permutation(len(clip))[:each]) for clip in clips]
+        if not 1 <= components <= sum(map(len, picks)):
+            raise UsageError(f"`components` must be 1 to {sum(map(len, clips))} for these clips.")
+
+        def vocabulary(name: str) -> Vocabulary:
+            rows = [getattr(clip, name)[some] for clip, some in zip(clips, picks, strict=True)]
+            rng = np.random.default_rng(self.random_state)
+            return Vocabulary.fit(np.concatenate(rows), components, rng)
+
+        return list(map_ahead(vocabulary, DESCRIPTORS, min(thread_budget(self.threads), 2)))
+
+    def _encode(self, clips: Clips, *, mirrored: bool = False) -> Floats:
+        def encode(clip: Trajectories) -> Floats:
+            return fisher_vector(self, statistics_of(self, clip.mirrored() if mirrored else clip))
+
+        length = sum(2 * one.means.size for one in self.vocabularies_)
+        encoded = map_ahead(encode, map(self._extracted, clips), thread_budget(self.threads))
+        return np.fromiter(encoded, np.dtype((np.float32, length)), len(clips))
+
     def _extracted(self, clip: Any) -> Trajectories:
         if not isinstance(clip, Trajectories):
             clip = extract_trajectories(clip, preset=self.preset, threads=self.threads)
@@ -133,18 +142,31 @@ class ActionClassifier(ActionModel, ClassifierMixin, BaseEstimator):
         return clip
 
 
-def _either_way(vectors: Floats, mirrored: Floats, labels: np.ndarray) -> Mask:
+def _fit_svms(vectors: Floats, labels: np.ndarray, penalty: float) -> tuple[Floats, np.ndarray]:
+    """The weights and intercept of each class's linear SVM against the rest."""
+    # The vectors are few and long, so the dual problem is the small one.
+    svm = SVC(kernel="precomputed", C=penalty)
+    classes = np.unique(labels, return_inverse=True)[1]
+    machines = OneVsRestClassifier(svm).fit(vectors @ vectors.T, classes).estimators_
+    duals = np.zeros((len(machines), len(labels)), np.float32)
+    for dual, machine in zip(duals, machines, strict=True):
+        dual[machine.support_] = machine.dual_coef_[0]
+    intercepts = np.concatenate([machine.intercept_ for machine in machines])
+    if len(machines) == 1:  # two classes share one, but a stored model has a row for each
+        return np.vstack([-duals, duals]) @ vectors, np.append(-intercepts, intercepts)
+    return duals @ vectors, intercepts
+
+
+def _of_symmetric_classes(vectors: Floats, mirrored: Floats, labels: np.ndarray) -> Mask:
     """The clips of each class that is done both ways round, unlike a swipe to the left.
 
     Such a class's mirror images are about as like its other clips as those are like each other.
     """
-    centre, found = vectors.mean(0), np.zeros(len(labels), bool)
+    centre = vectors.mean(0)
+    found = np.zeros(len(labels), bool)
     for label in np.unique(labels):
         own = labels == label
-        plain, turned = (
-            (one[own] - centre) @ (vectors[own] - centre).T for one in (vectors, mirrored)
-        )
-        found[own] = own.sum() > 1 and turned.sum() - turned.trace() > 0.7 * (
-            plain.sum() - plain.trace()
-        )
+        products = ((one[own] - centre) @ (vectors[own] - centre).T for one in (vectors, mirrored))
+        plain, flipped = (one.sum() - one.trace() for one in products)
+        found[own] = own.sum() > 1 and flipped > _SYMMETRY * plain
     return found

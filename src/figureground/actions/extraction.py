@@ -14,35 +14,60 @@ from figureground._core.errors import UsageError
 from figureground._core.threads import map_ahead, opencv_threads, run_ahead, thread_budget
 from figureground._core.types import Floats, Homography, Pixels
 from figureground.actions.histograms import BINS, integrate
-from figureground.actions.motion import View, camera_between, flows_between, look, warped_flows
+from figureground.actions.motion import (
+    FrameFeatures,
+    camera_between,
+    flows_between,
+    frame_features,
+    warped_flows,
+)
 from figureground.actions.people import BoxTracker
-from figureground.actions.settings import Settings
+from figureground.actions.settings import Settings, scale_sizes
 from figureground.actions.tracker import ScaleTracker
-from figureground.actions.trajectories import BY_CAMERA, KEPT, Trajectories, judge
+from figureground.actions.trajectories import (
+    BY_CAMERA,
+    KEPT,
+    Trajectories,
+    classify_trajectories,
+    from_histograms,
+)
 from figureground.vision import PersonModel
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _NOBODY = np.empty((0, 4), np.float32)
-# Frames between two stages, and their pixels. They bridge the pauses in which people are found.
-_MOST_WAITING, _WAITING_PIXELS = 16, 2_000_000
+_MOST_WAITING = 16  # frames between two stages; they bridge the pauses in which people are found
+_WAITING_PIXELS = 2_000_000  # in all those frames, to bound memory
+_FAST_BLOCK = 4  # pixels to which "fast" places its patches
 _EXACT_PIXELS = 640 * 480  # histograms at every pixel of a larger frame would fill memory
 
 _log = logging.getLogger(__name__)
 
 
 class FrameTrajectories(NamedTuple):
-    """What ends on a frame: the trajectories kept, and the points of those the camera made."""
+    """The trajectories that end on one frame.
+
+    Attributes
+    ----------
+    kept
+        Those that passed every test.
+    by_camera
+        float32 (N, L + 1, 2): the points of those that were dropped as the camera's motion.
+    pixels
+        The frame, RGB uint8 (H, W, 3).
+    camera
+        The (3, 3) homography from the frame before.
+    """
 
     kept: Trajectories
     by_camera: Floats
     pixels: Pixels
-    camera: Homography  # from the frame before
+    camera: Homography
 
 
 class _Step(NamedTuple):
-    after: View
+    after: FrameFeatures
     flows: list[Floats]
     warped: list[Floats]
     integrals: list[Floats]
@@ -56,18 +81,42 @@ def extract_trajectories(
     threads: int | None = None,
     **settings: Any,
 ) -> Trajectories:
-    """The trajectories of RGB uint8 (H, W, 3) frames. If there are none, a warning says why.
+    """The improved dense trajectories of a clip. For long ones, see `stream_trajectories`.
 
-    `boxes` has, for each frame, its people as (N, 4) of left, top, right and bottom, in place of
-    the person model's. The other keywords, such as `preset`, are those of `Settings`. For long
-    clips, `stream_trajectories` holds nothing back.
+    Parameters
+    ----------
+    frames
+        RGB uint8 (H, W, 3) frames of one size, or a clip from `figureground.media.open_clip`.
+    boxes
+        For each frame, its people as (N, 4) of left, top, right and bottom, in place of those that
+        the person model finds.
+    threads
+        The cores to use; by default all. They change no result.
+    **settings
+        Those of `Settings`, such as `preset`.
+
+    Returns
+    -------
+    Trajectories
+        If there are none, a warning says why.
+
+    References
+    ----------
+    H. Wang and C. Schmid, "Action Recognition with Improved Trajectories", ICCV 2013.
+
+    Examples
+    --------
+    >>> extract_trajectories(open_clip("clips/wave/1.mp4")).points.shape[1:]
+    (16, 2)
     """
-    chosen, parts, shape = Settings(**settings), [], (0, 0)
+    chosen = Settings(**settings)
+    parts = []
+    shape = (0, 0)
     with opencv_threads(1):
-        for ending in stream_trajectories(frames, chosen, boxes=boxes, threads=threads):
-            parts.append(ending.kept)
-            shape = ending.pixels.shape[:2]
-    found = Trajectories.joined([_nothing(chosen), *parts])
+        for frame in stream_trajectories(frames, chosen, boxes=boxes, threads=threads):
+            parts.append(frame.kept)
+            shape = frame.pixels.shape[:2]
+    found = Trajectories.joined([_no_trajectories(chosen), *parts])
     if not len(found):
         _log.warning("the clip %s", why_none(chosen, len(parts), *shape))
     return found
@@ -77,7 +126,7 @@ def why_none(settings: Settings, frames: int, height: int, width: int) -> str:
     """Why a clip has no trajectories, to follow its name."""
     if frames <= settings.length:
         return f"has no trajectories: one takes {settings.length + 1} frames, and it has {frames}."
-    if not settings.sizes(width, height):
+    if not scale_sizes(settings, width, height):
         return f"has no trajectories: at {width}x{height} it is smaller than a `patch`."
     return "has no trajectories: nothing in it moves, other than with the camera."
 
@@ -90,23 +139,50 @@ def stream_trajectories(
     boxes: Iterable[Floats] | None = None,
     threads: int | None = None,
 ) -> Iterator[FrameTrajectories]:
-    """An `FrameTrajectories` for each frame, whose numbers begin at `first`. Threads change no result."""
-    threads, checked = thread_budget(threads), _checked(frames)
-    if (opening := next(checked, None)) is None:
-        return
-    nothing = _nothing(settings)
-    yield FrameTrajectories(nothing, nothing.points, opening, np.eye(3))
-    if not (sizes := settings.sizes(opening.shape[1], len(opening))):
-        yield from (
-            FrameTrajectories(nothing, nothing.points, frame, np.eye(3)) for frame in checked
-        )
-        return
-    coarseness = 4 if settings.preset == "fast" else 1 if opening.size <= 3 * _EXACT_PIXELS else 2
-    block = math.gcd(settings.patch // settings.cells, coarseness)
+    """`extract_trajectories` frame by frame, in memory that does not grow with the clip.
 
-    def describe(pair: tuple[View, View, list[Floats], Floats]) -> _Step:
+    Parameters
+    ----------
+    frames, boxes, threads
+        As for `extract_trajectories`.
+    settings
+        A `Settings`.
+    first
+        The number of the first frame.
+
+    Yields
+    ------
+    FrameTrajectories
+        One for each frame.
+
+    Examples
+    --------
+    >>> stream = stream_trajectories(open_clip("clips/wave/1.mp4"), Settings())
+    >>> next(number for number, frame in enumerate(stream) if len(frame.kept))
+    15
+    """
+    if not isinstance(settings, Settings):
+        raise UsageError(f"`settings` must be a Settings, such as Settings(), not {settings!r}.")
+    threads = thread_budget(threads)
+    checked = _checked(frames)
+    if (first_frame := next(checked, None)) is None:
+        return
+    height, width = first_frame.shape[:2]
+    nothing = _no_trajectories(settings)
+    yield FrameTrajectories(nothing, nothing.points, first_frame, np.eye(3))
+    if not (sizes := scale_sizes(settings, width, height)):
+        for frame in checked:
+            yield FrameTrajectories(nothing, nothing.points, frame, np.eye(3))
+        return
+    block = (
+        _FAST_BLOCK if settings.preset == "fast" else 1 if width * height <= _EXACT_PIXELS else 2
+    )
+    block = math.gcd(settings.patch // settings.cells, block)
+
+    def describe(pair: tuple[FrameFeatures, FrameFeatures, list[Floats], Floats]) -> _Step:
         before, after, flows, people = pair
-        camera, warped = np.eye(3), flows
+        camera = np.eye(3)
+        warped = flows
         if settings.warp or settings.drop:
             camera = camera_between(before, after, flows[0], people)
             warped = warped_flows(before, after, flows, camera)
@@ -116,10 +192,10 @@ def stream_trajectories(
         ]
         return _Step(after, flows, warped, integrals, camera)
 
-    stage = partial(_stage, threads=threads, pixels=opening.size // 3)
-    start = look(opening, sizes, settings)
-    views = chain([start], stage(lambda frame: look(frame, sizes, settings), checked))
-    pairs = stage(lambda pair: (*pair, flows_between(*pair)), pairwise(views))
+    stage = partial(_stage, threads=threads, pixels=width * height)
+    start = frame_features(first_frame, sizes, settings)
+    features = chain([start], stage(lambda frame: frame_features(frame, sizes, settings), checked))
+    pairs = stage(lambda pair: (*pair, flows_between(*pair)), pairwise(features))
     trackers = [ScaleTracker(settings) for _ in sizes]
     _sample(trackers, start)
     for index, step in enumerate(stage(describe, _with_people(pairs, boxes, settings)), 1):
@@ -139,18 +215,20 @@ def _stage(
 
 def _checked(frames: Iterable[Pixels]) -> Iterator[Pixels]:
     if isinstance(frames, str) or not isinstance(frames, Iterable):
-        raise UsageError("frames must be arrays; figureground.media.open_clip reads a file.")
+        raise UsageError("`frames` must be arrays; figureground.media.open_clip reads a file.")
     shape = None
     for frame in frames:
-        check_same_size(frame := as_frame(frame, "each frame"), shape := shape or frame.shape)
+        frame = as_frame(frame, "frames")
+        shape = shape or frame.shape
+        check_same_size(frame, shape)
         yield frame.copy()  # a camera may reuse its buffer
 
 
 def _with_people(
-    pairs: Iterator[tuple[View, View, list[Floats]]],
+    pairs: Iterator[tuple[FrameFeatures, FrameFeatures, list[Floats]]],
     boxes: Iterable[Floats] | None,
     settings: Settings,
-) -> Iterator[tuple[View, View, list[Floats], Floats]]:
+) -> Iterator[tuple[FrameFeatures, FrameFeatures, list[Floats], Floats]]:
     wanted = settings.preset == "fast" if settings.people is None else settings.people
     if boxes is None and wanted and (settings.warp or settings.drop):
         tracker = BoxTracker(PersonModel())
@@ -162,43 +240,36 @@ def _with_people(
     return ((*pair, np.vstack(both)) for pair, both in zip(pairs, pairwise(given), strict=False))
 
 
-def _sample(trackers: list[ScaleTracker], view: View) -> None:
-    for tracker, textured in zip(trackers, view.textured, strict=True):
+def _sample(trackers: list[ScaleTracker], features: FrameFeatures) -> None:
+    for tracker, textured in zip(trackers, features.textured, strict=True):
         tracker.sample(textured)
 
 
 def _finish(
     trackers: list[ScaleTracker], step: _Step, block: int, number: int, settings: Settings
 ) -> FrameTrajectories:
-    parts, dropped = [], []
+    parts = []
+    dropped = []
     for scale, tracker in enumerate(trackers):
         ended = tracker.advance(step.flows[scale], step.warped[scale], step.integrals[scale], block)
         if scale and not len(ended):
             continue
         factor = np.float32(2 ** (scale / 2))
         points, steps = (factor * part for part in tracker.paths(ended))
-        verdicts = judge(points, steps)
-        is_dropped = verdicts == BY_CAMERA
-        kept = np.flatnonzero((verdicts == KEPT) | (is_dropped & (not settings.drop)))
+        kinds = classify_trajectories(points, steps)
+        is_dropped = kinds == BY_CAMERA
+        kept = np.flatnonzero((kinds == KEPT) | (is_dropped & (not settings.drop)))
         dropped.append(points[is_dropped & settings.drop])
         steps = steps[kept] if settings.warp else np.diff(points[kept], axis=1)
         parts.append(
             (np.full(len(kept), factor), points[kept], steps, tracker.histograms(ended[kept]))
         )
     joined = (np.concatenate(part) for part in zip(*parts, strict=True))
-    return FrameTrajectories(
-        Trajectories.described(number, *joined),
-        np.concatenate(dropped),
-        step.after.pixels,
-        step.camera,
-    )
+    found = from_histograms(number, *joined)
+    return FrameTrajectories(found, np.concatenate(dropped), step.after.pixels, step.camera)
 
 
-def _nothing(settings: Settings) -> Trajectories:
-    shapes = (
-        (),
-        (settings.length + 1, 2),
-        (settings.length, 2),
-        (settings.temporal_cells, settings.cells**2, BINS),
-    )
-    return Trajectories.described(0, *(np.empty((0, *shape), np.float32) for shape in shapes))
+def _no_trajectories(settings: Settings) -> Trajectories:
+    histograms = settings.temporal_cells, settings.cells**2, BINS
+    shapes = (), (settings.length + 1, 2), (settings.length, 2), histograms
+    return from_histograms(0, *(np.empty((0, *shape), np.float32) for shape in shapes))

@@ -7,8 +7,14 @@ from numpy.typing import NDArray
 
 from figureground._core.types import Floats
 
-_ROWS_AT_ONCE = 4096
-_ROUNDS = 12
+Statistics = NDArray[np.float64]
+
+_ROWS_AT_ONCE = 4096  # to bound memory
+# Chosen by hand.
+_EM_ITERATIONS = 12
+_LEAST_VARIANCE = 0.01  # of a Gaussian, where the whitened descriptors have a variance of 1
+_WHITENING_FLOOR = 1e-4  # of the largest variance, added to each so that noise is not blown up
+_LEAST_LOG_POSTERIOR = -40  # smaller posteriors would be denormal, which is slow
 
 
 class Vocabulary(NamedTuple):
@@ -21,65 +27,58 @@ class Vocabulary(NamedTuple):
     variances: Floats
 
     @classmethod
-    def of(cls, rows: np.ndarray, components: int, rng: np.random.Generator) -> "Vocabulary":
-        """Fit to sampled rows, by expectation and maximisation in bounded memory."""
+    def fit(cls, rows: np.ndarray, components: int, rng: np.random.Generator) -> "Vocabulary":
+        """Fit to sampled descriptors: whitening PCA, then expectation-maximisation (EM)."""
+        from sklearn.decomposition import PCA  # predicting spares its import
+
         rows = rows.astype(np.float32)
         centre = rows.mean(0)
         rows -= centre
-        spreads, axes = np.linalg.eigh((rows.T @ rows).astype(float) / len(rows))
-        half = max(1, len(centre) // 2)
-        # Whitened, no direction is too faint for the floor on variances.
-        axes = (
-            axes[:, -half:] / np.sqrt(spreads[-half:].clip(0) + 1e-4 * spreads[-1] + 1e-12)
-        ).astype(np.float32)
-        starts, ones = (
-            rows[rng.choice(len(rows), components, replace=False)] @ axes,
-            np.ones((components, half), np.float32),
-        )
-        fitted = cls(
-            np.zeros_like(centre),
-            axes,
-            np.full(components, 1 / components, np.float32),
-            starts,
-            ones,
-        )
-        for _ in range(_ROUNDS):
-            sums = fitted.sums(rows)
-            counts = sums[:, :1] + 1e-3
-            means, squares = np.hsplit(sums[:, 1:] / counts, 2)
-            update = counts[:, 0] / counts.sum(), means, np.maximum(squares - means**2, 0.01)
-            fitted = cls(*fitted[:2], *(part.astype(np.float32) for part in update))
+        pca = PCA(min(max(1, len(centre) // 2), len(rows)), svd_solver="covariance_eigh")
+        with np.errstate(invalid="ignore"):  # rows that are all alike have no variance to share
+            pca.fit(rows)
+        variances = pca.explained_variance_
+        axes = pca.components_.T / np.sqrt(variances + _WHITENING_FLOOR * variances[0] + 1e-12)
+        weights = np.full(components, 1 / components, np.float32)
+        means = rows[rng.choice(len(rows), components, replace=False)] @ axes
+        fitted = cls(np.zeros_like(centre), axes, weights, means, np.ones_like(means))
+        # The E step is `statistics`, which works in blocks. scikit-learn's GaussianMixture holds
+        # all posteriors at once: with 256 Gaussians, nine times the memory and over twice the time.
+        for _ in range(_EM_ITERATIONS):
+            statistics = fitted.statistics(rows)
+            counts = statistics[:, :1] + 1e-3
+            means, squares = np.hsplit(statistics[:, 1:] / counts, 2)
+            fitted = fitted._replace(
+                weights=(counts[:, 0] / counts.sum()).astype(np.float32),
+                means=means.astype(np.float32),
+                variances=np.maximum(squares - means**2, _LEAST_VARIANCE).astype(np.float32),
+            )
         return fitted._replace(centre=centre)
 
-    def sums(self, rows: np.ndarray) -> NDArray[np.float64]:
-        """(K, 1 + 2D): each Gaussian's share of 1, the rows and their squares. These add up."""
+    def statistics(self, rows: np.ndarray) -> Statistics:
+        """(K, 1 + 2D): each Gaussian's sufficient statistics of order 0, 1 and 2. They add up."""
         precisions = 1 / self.variances
-        offsets = (
-            np.log(self.weights) + (np.log(precisions) - self.means**2 * precisions).sum(1) / 2
-        )
+        offsets = (np.log(precisions) - self.means**2 * precisions).sum(1) / 2
+        offsets += np.log(self.weights)
         form = np.column_stack([offsets, self.means * precisions, -precisions / 2])
         total = np.zeros(form.shape)
         for first in range(0, len(rows), _ROWS_AT_ONCE):
-            reduced = (
-                rows[first : first + _ROWS_AT_ONCE].astype(np.float32) - self.centre
-            ) @ self.axes
+            block = rows[first : first + _ROWS_AT_ONCE].astype(np.float32)
+            reduced = (block - self.centre) @ self.axes
             terms = np.hstack([np.ones((len(reduced), 1), np.float32), reduced, reduced**2])
-            shares = terms @ form.T
-            shares -= shares.max(1, keepdims=True)
-            # Denormal shares would slow everything down.
-            np.exp(np.maximum(shares, -40, out=shares), out=shares)
-            total += shares.T @ (terms / shares.sum(1, keepdims=True))
+            posteriors = terms @ form.T
+            posteriors -= posteriors.max(1, keepdims=True)
+            np.exp(np.maximum(posteriors, _LEAST_LOG_POSTERIOR, out=posteriors), out=posteriors)
+            total += posteriors.T @ (terms / posteriors.sum(1, keepdims=True))
         return total
 
-    def fisher_vector(self, sums: NDArray[np.float64]) -> Floats:
-        """The gradients by means and variances, after a signed square root, at unit length."""
-        counts, (first, second) = sums[:, :1], np.hsplit(sums[:, 1:], 2)
+    def fisher_vector(self, statistics: Statistics) -> Floats:
+        """The gradients by means and variances, after power and L2 normalisation."""
+        counts = statistics[:, :1]
+        first, second = np.hsplit(statistics[:, 1:], 2)
         by_mean = (first - counts * self.means) / np.sqrt(self.variances)
-        by_variance = (
-            second - 2 * self.means * first + counts * self.means**2
-        ) / self.variances - counts
-        gradients = (
-            np.hstack([by_mean, by_variance / 2**0.5]) / np.sqrt(self.weights)[:, None]
-        ).ravel()
+        squares = second - 2 * self.means * first + counts * self.means**2
+        by_variance = (squares / self.variances - counts) / 2**0.5
+        gradients = (np.hstack([by_mean, by_variance]) / np.sqrt(self.weights)[:, None]).ravel()
         rooted = np.sign(gradients) * np.sqrt(np.abs(gradients))
         return (rooted / (np.linalg.norm(rooted) + 1e-12)).astype(np.float32)

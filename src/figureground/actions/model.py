@@ -4,16 +4,13 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from figureground._core.archive import read_archive
 from figureground._core.errors import InputError, UsageError
 from figureground._core.types import Floats, PathLike
-from figureground.actions.fisher import Vocabulary
+from figureground.actions.fisher import Statistics, Vocabulary
 from figureground.actions.settings import Preset
 from figureground.actions.trajectories import DESCRIPTORS, Trajectories
-
-Sums = list[NDArray[np.float64]]
 
 LEAST_TRAJECTORIES = 10  # fewer are noise, and would still be given a label
 KIND, VERSION = "action model", 1
@@ -35,21 +32,11 @@ class ActionModel:
         random_state: int = 0,
         threads: int | None = None,
     ) -> None:
-        self.components, self.C, self.preset = components, C, preset
-        self.random_state, self.threads = random_state, threads
-
-    def sums(self, trajectories: Trajectories) -> Sums:
-        """Statistics that can be added up, descriptor by descriptor, over the parts of a clip."""
-        parts = [getattr(trajectories, name) for name in DESCRIPTORS]
-        if [part.shape[1] for part in parts] != [len(one.centre) for one in self.vocabularies_]:
-            raise UsageError(
-                "these trajectories have other settings than those that were trained on."
-            )
-        return [one.sums(part) for one, part in zip(self.vocabularies_, parts, strict=True)]
-
-    def margins(self, sums: Sums) -> np.ndarray:
-        """Each class's margin for added-up `sums`; above zero speaks for it."""
-        return self.coef_ @ self._vector(sums) + self.intercept_
+        self.components = components
+        self.C = C
+        self.preset = preset
+        self.random_state = random_state
+        self.threads = threads
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -57,21 +44,33 @@ class ActionModel:
         settings, arrays = read_archive(Path(path), KIND, VERSION)
         try:
             model = cls(**settings)
-            model.classes_, model.coef_, model.intercept_ = (
-                arrays[key] for key in ("classes", "coef", "intercept")
-            )
+            model.classes_ = arrays["classes"]
+            model.coef_ = arrays["coef"]
+            model.intercept_ = arrays["intercept"]
             model.vocabularies_ = [
                 Vocabulary(*(arrays[f"{name}_{part}"] for part in Vocabulary._fields))
                 for name in DESCRIPTORS
             ]
-            model.margins([one.sums(one.centre[None]) for one in model.vocabularies_]).reshape(
-                len(model.classes_)
-            )
+            trial = [one.statistics(one.centre[None]) for one in model.vocabularies_]
+            margins(model, trial).reshape(len(model.classes_))  # fails unless all shapes agree
         except (KeyError, TypeError, ValueError, IndexError) as error:
             raise InputError(f"{path}: is damaged; train it again.") from error
         return model
 
-    def _vector(self, sums: Sums) -> Floats:
-        return np.concatenate(
-            [one.fisher_vector(part) for one, part in zip(self.vocabularies_, sums, strict=True)]
-        )
+
+def statistics_of(model: ActionModel, trajectories: Trajectories) -> list[Statistics]:
+    """The statistics of each descriptor, which can be added up over the parts of a clip."""
+    parts = [getattr(trajectories, name) for name in DESCRIPTORS]
+    if [part.shape[1] for part in parts] != [len(one.centre) for one in model.vocabularies_]:
+        raise UsageError("these trajectories have other settings than those that were trained on.")
+    return list(map(Vocabulary.statistics, model.vocabularies_, parts))
+
+
+def fisher_vector(model: ActionModel, statistics: list[Statistics]) -> Floats:
+    """The Fisher vectors of all descriptors, end to end."""
+    return np.concatenate(list(map(Vocabulary.fisher_vector, model.vocabularies_, statistics)))
+
+
+def margins(model: ActionModel, statistics: list[Statistics]) -> np.ndarray:
+    """Each class's SVM margin; above zero is in its favour."""
+    return model.coef_ @ fisher_vector(model, statistics) + model.intercept_

@@ -10,6 +10,8 @@ from figureground.actions.settings import Settings
 
 Integers = NDArray[np.int32]
 
+_EPSILON = 0.05  # added to each bin before normalising, as in the authors' program
+
 
 class ScaleTracker:
     """The live trajectories of one scale. Each has a slot, whose age is -1 while it is free."""
@@ -24,7 +26,7 @@ class ScaleTracker:
     def sample(self, textured: Mask) -> None:
         """Start a trajectory in each `textured` cell of the grid that has none."""
         stride = self._settings.stride
-        while not _sow(textured, stride, self._ages, self._points, self._sums):
+        while not _sample_densely(textured, stride, self._ages, self._points, self._sums):
             room = max(textured.size, len(self._ages) // 4)
             self._ages = np.append(self._ages, np.full(room, -1, np.int32))
             self._points, self._steps, self._sums = (
@@ -36,7 +38,8 @@ class ScaleTracker:
         self, flow: Floats, warped: Floats, integral: Floats, block: int
     ) -> NDArray[np.int64]:
         """Take every trajectory one step on, and give the slots of those that are complete."""
-        settings, arrays = self._settings, (self._ages, self._points, self._steps, self._sums)
+        settings = self._settings
+        arrays = self._ages, self._points, self._steps, self._sums
         return _advance(flow, warped, integral, block, settings.patch, settings.cells, *arrays)
 
     def paths(self, slots: NDArray[np.int64]) -> tuple[Floats, Floats]:
@@ -51,15 +54,15 @@ class ScaleTracker:
 
 
 @kernel
-def _sow(textured: Mask, stride: int, ages: Integers, points: Floats, sums: Floats) -> bool:
+def _sample_densely(
+    textured: Mask, stride: int, ages: Integers, points: Floats, sums: Floats
+) -> bool:
     """Fill free slots, and say whether there were enough."""
     wanted = textured.copy()
     for slot in range(len(ages)):
         if ages[slot] >= 0:
-            x, y = (
-                int(points[slot, ages[slot], 0]) // stride,
-                int(points[slot, ages[slot], 1]) // stride,
-            )
+            x = int(points[slot, ages[slot], 0]) // stride
+            y = int(points[slot, ages[slot], 1]) // stride
             if y < len(wanted) and x < wanted.shape[1]:
                 wanted[y, x] = False
     slot = 0
@@ -70,11 +73,10 @@ def _sow(textured: Mask, stride: int, ages: Integers, points: Floats, sums: Floa
                     slot += 1
                 if slot == len(ages):
                     return False
-                ages[slot], sums[slot] = 0, 0
-                points[slot, 0, 0], points[slot, 0, 1] = (
-                    x * stride + stride // 2,
-                    y * stride + stride // 2,
-                )
+                ages[slot] = 0
+                sums[slot] = 0
+                points[slot, 0, 0] = x * stride + stride // 2
+                points[slot, 0, 1] = y * stride + stride // 2
     return True
 
 
@@ -91,9 +93,12 @@ def _advance(
     steps: Floats,
     sums: Floats,
 ) -> NDArray[np.int64]:
-    real, (height, width) = np.float32, flow.shape[:2]
-    side, span = patch // cells // block, steps.shape[1] // sums.shape[1]
-    values, weights = np.empty(cells * cells * BINS, np.float32), np.empty(BINS, np.float32)
+    real = np.float32
+    height, width = flow.shape[:2]
+    side = patch // cells // block  # of a cell, in blocks
+    span = steps.shape[1] // sums.shape[1]  # of a cell, in frames
+    values = np.empty(cells * cells * BINS, np.float32)
+    weights = np.empty(BINS, np.float32)
     for slot in range(len(ages)):
         age = ages[slot]
         if age < 0:
@@ -104,7 +109,8 @@ def _advance(
         if not (0 < x < width and 0 < y < height):
             ages[slot] = -1
             continue
-        ages[slot], points[slot, age + 1, 0], points[slot, age + 1, 1] = age + 1, x, y
+        ages[slot] = age + 1
+        points[slot, age + 1, 0], points[slot, age + 1, 1] = x, y
         steps[slot, age, 0], steps[slot, age, 1] = warped[row, column, 0], warped[row, column, 1]
         if age // span >= sums.shape[1]:
             continue
@@ -113,29 +119,31 @@ def _advance(
         weights[:] = 0
         for cell in range(cells * cells):
             x0, y0 = left + cell // cells * side, top + cell % cells * side
-            a, b, c, d = (
-                integral[y0, x0],
-                integral[y0, x0 + side],
-                integral[y0 + side, x0],
-                integral[y0 + side, x0 + side],
-            )
+            a, b = integral[y0, x0], integral[y0, x0 + side]
+            c, d = integral[y0 + side, x0], integral[y0 + side, x0 + side]
             counts = values[cell * BINS :]
             for i in range(BINS):
-                counts[i] = max((a[i] - b[i]) - (c[i] - d[i]), real(0)) + real(0.05)
+                counts[i] = max((a[i] - b[i]) - (c[i] - d[i]), real(0)) + real(_EPSILON)
                 weights[i] += counts[i]
+        # RootSIFT: each descriptor is divided by its sum, and its square root is taken.
         for field in range(4):
             total = weights[BINS - 1] if field == 1 else real(0)
             for i in range(8):
                 total += weights[8 * field + i]
             for i in range(8):
                 weights[8 * field + i] = real(1) / total
-        weights[BINS - 1], gathered = weights[8], sums[slot, age // span]
+        weights[BINS - 1] = weights[8]
+        gathered = sums[slot, age // span]
         for cell in range(cells * cells):
-            counts, into = values[cell * BINS :], gathered[cell * BINS :]
+            counts = values[cell * BINS :]
+            into = gathered[cell * BINS :]
             for i in range(BINS):
                 into[i] += np.sqrt(counts[i] * weights[i])
-    ended, count = np.empty(len(ages), np.int64), 0
+    ended = np.empty(len(ages), np.int64)
+    count = 0
     for slot in range(len(ages)):
         if ages[slot] == steps.shape[1]:
-            ended[count], ages[slot], count = slot, -1, count + 1
+            ended[count] = slot
+            ages[slot] = -1
+            count += 1
     return ended[:count]

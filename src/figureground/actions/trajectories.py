@@ -12,7 +12,14 @@ from figureground._core.types import Floats, Pixels
 from figureground.actions.histograms import BINS
 
 DESCRIPTORS = ("shape", "hog", "hof", "mbhx", "mbhy")
-KEPT, UNSOUND, BY_CAMERA = range(3)
+KEPT, INVALID, BY_CAMERA = range(3)
+
+# Those of the authors' program, in pixels.
+_LEAST_VARIANCE = 3  # of the points; a trajectory with less is static
+_MOST_VARIANCE = 50**2  # and one with more is erratic
+_JUMP = 20  # a longer step is a jump, if it is also...
+_JUMP_SHARE = 0.7  # ...this share of the whole length
+_CAMERA_STEP = 1  # if no step is longer once the camera's motion is out, the camera made it
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,20 +59,6 @@ class Trajectories:
             *(np.concatenate([getattr(one, field.name) for one in parts]) for field in fields(cls))
         )
 
-    @classmethod
-    def described(
-        cls, frame: int, scale: Floats, points: Floats, steps: Floats, histograms: Floats
-    ) -> "Trajectories":
-        """From what trackers hold, with points and steps in the frame's own pixels."""
-
-        def flat(array: Floats) -> Floats:
-            return array.reshape(len(array), int(np.prod(array.shape[1:])))
-
-        way = np.hypot(steps[..., 0], steps[..., 1]).sum(1, keepdims=True) + np.float32(1e-12)
-        bins = np.s_[:8], [*range(8, 16), BINS - 1], np.s_[16:24], np.s_[24:32]
-        parts = (flat(histograms[..., some]) for some in bins)
-        return cls(np.full(len(scale), frame, np.int32), scale, points, flat(steps) / way, *parts)
-
     def mirrored(self) -> "Trajectories":
         """With the descriptors of the mirror image, for 2x2 cells; the points stay as they are."""
         parts = [self.shape * np.resize(np.array([-1, 1], self.shape.dtype), self.shape.shape[1])]
@@ -78,34 +71,61 @@ class Trajectories:
         return Trajectories(self.frame, self.scale, self.points, *parts)
 
     def table(self, width: int, height: int, first: int, count: int) -> Floats:
-        """The authors' columns, for `count` frames of this size that begin at number `first`."""
-        middle, steps = self.points.mean(1), np.diff(self.points, axis=1)
+        """The rows that the authors' program prints: float32 (N, 436) with the default settings.
+
+        Positions and times are given as shares of a clip of `count` frames, each `width` by
+        `height`, whose numbers begin at `first`.
+        """
+        middle = self.points.mean(1)
+        steps = np.diff(self.points, axis=1)
         time = (self.frame - steps.shape[1] / 2 - first) / count
         place = np.column_stack([middle / (width, height), time]).clip(0, 0.999)
-        way = np.hypot(steps[..., 0], steps[..., 1]).sum(1)
-        header = np.column_stack([self.frame, middle, self.points.std(1), way, self.scale, place])
+        length = np.hypot(steps[..., 0], steps[..., 1]).sum(1)
+        header = np.column_stack(
+            [self.frame, middle, self.points.std(1), length, self.scale, place]
+        )
         return np.hstack([header, *(getattr(self, name) for name in DESCRIPTORS)], dtype=np.float32)
 
 
+def from_histograms(
+    frame: int, scale: Floats, points: Floats, steps: Floats, histograms: Floats
+) -> Trajectories:
+    """The descriptors of what trackers hold, with points and steps in the frame's own pixels."""
+
+    def flat(array: Floats) -> Floats:
+        return array.reshape(len(array), int(np.prod(array.shape[1:])))
+
+    length = np.hypot(steps[..., 0], steps[..., 1]).sum(1, keepdims=True) + np.float32(1e-12)
+    bins = np.s_[:8], [*range(8, 16), BINS - 1], np.s_[16:24], np.s_[24:32]
+    parts = (flat(histograms[..., some]) for some in bins)
+    frames = np.full(len(scale), frame, np.int32)
+    return Trajectories(frames, scale, points, flat(steps) / length, *parts)
+
+
 @kernel
-def judge(points: Floats, steps: Floats) -> Pixels:
-    """KEPT; UNSOUND if static, erratic or with a jump; or BY_CAMERA if no warped step is long."""
-    verdicts, count = np.empty(len(points), np.uint8), points.shape[1]
+def classify_trajectories(points: Floats, steps: Floats) -> Pixels:
+    """KEPT; INVALID if static, erratic or with a jump; or BY_CAMERA if no warped step is long."""
+    kinds = np.empty(len(points), np.uint8)
+    count = points.shape[1]
     for index in range(len(points)):
-        widest = longest = way = farthest = 0.0
+        variance = longest = length = warped_square = 0.0
         for axis in range(2):
             total = squares = 0.0
             for i in range(count):
                 offset = points[index, i, axis] - points[index, 0, axis]
-                total, squares = total + offset, squares + offset * offset
-            widest = max(widest, squares / count - (total / count) ** 2)
+                total += offset
+                squares += offset * offset
+            variance = max(variance, squares / count - (total / count) ** 2)
         for i in range(count - 1):
-            x, y = (
-                points[index, i + 1, 0] - points[index, i, 0],
-                points[index, i + 1, 1] - points[index, i, 1],
-            )
-            longest, way = max(longest, np.sqrt(x * x + y * y)), way + np.sqrt(x * x + y * y)
-            farthest = max(farthest, steps[index, i, 0] ** 2 + steps[index, i, 1] ** 2)
-        unsound = widest < 3 or widest > 50**2 or (longest > 20 and longest > 0.7 * way)
-        verdicts[index] = UNSOUND if unsound else KEPT if farthest > 1 else BY_CAMERA
-    return verdicts
+            x = points[index, i + 1, 0] - points[index, i, 0]
+            y = points[index, i + 1, 1] - points[index, i, 1]
+            step = np.sqrt(x * x + y * y)
+            longest = max(longest, step)
+            length += step
+            warped_square = max(warped_square, steps[index, i, 0] ** 2 + steps[index, i, 1] ** 2)
+        has_jump = longest > _JUMP and longest > _JUMP_SHARE * length
+        if variance < _LEAST_VARIANCE or variance > _MOST_VARIANCE or has_jump:
+            kinds[index] = INVALID
+        else:
+            kinds[index] = KEPT if warped_square > _CAMERA_STEP**2 else BY_CAMERA
+    return kinds

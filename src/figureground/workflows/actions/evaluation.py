@@ -12,6 +12,7 @@ from sklearn.metrics import average_precision_score
 from figureground._core.types import PathLike, Progress
 from figureground.actions import Settings
 from figureground.actions.classifier import ActionClassifier
+from figureground.actions.model import margins, statistics_of
 from figureground.batch.discovery import labelled_clips
 from figureground.batch.runner import Runner
 from figureground.files.charts import chart
@@ -21,12 +22,24 @@ from figureground.workflows.actions.folds import folds_of
 from figureground.workflows.actions.recognition import check_classes
 from figureground.workflows.actions.store import extract_all
 
-_NO_MARGIN = -1e3
+_NO_MARGIN = -1e3  # below any SVM's: for a class that was not trained, or a clip with no label
 
 
 @dataclass(frozen=True)
 class ActionScores:
-    """`confusion` has a row for each true class, and a last column for clips that got no label."""
+    """The result of `evaluate_actions`.
+
+    Attributes
+    ----------
+    clips, folds
+        How many clips were tested, and how many models were trained.
+    accuracy, mean_average_precision
+        In 0..1, over the clips of all folds.
+    classes
+        Their names, in the order of `confusion`.
+    confusion
+        A row for each true class, a column for each predicted one, and a last for no label.
+    """
 
     clips: int
     folds: int
@@ -50,39 +63,61 @@ def evaluate_actions(
     progress: Progress | None = None,
     **settings: Any,
 ) -> ActionScores:
-    """Train and test on a folder of class folders or a CSV. A clip without a label counts as wrong.
+    """Train and test on labelled clips, with the clips of a group kept on one side.
 
-    `splits` is a folder of UCF's or HMDB51's split files, of which number `split` is used. `plot`
-    names a .png for the confusion matrix. The other keywords are those of `Settings`.
+    Parameters
+    ----------
+    clips, components, jobs, cluster, overwrite, threads, progress
+        As for `train_actions`. A clip that gets no label counts as wrong.
+    splits, split
+        A folder of UCF's or HMDB51's split files, and the number of the split. Without, the clips'
+        own train and test splits are used, or else cross-validation.
+    plot
+        A .png to write, of the confusion matrix.
+    **settings
+        Those of `figureground.actions.Settings`, such as `preset`.
+
+    Returns
+    -------
+    ActionScores
+
+    Examples
+    --------
+    >>> figureground.evaluate_actions("clips", jobs=1).confusion
+    [[2, 0, 0], [0, 2, 0]]
     """
-    source, runner, chosen = Path(clips), Runner(jobs, threads, cluster), Settings(**settings)
+    source = Path(clips)
+    runner = Runner(jobs, threads, cluster)
+    chosen = Settings(**settings)
     listed = labelled_clips(source)
     listed = listed if splits is None else with_official_split(listed, Path(splits), split)
     check_classes(listed, source)
-    folds, classes = folds_of(listed, source), sorted({clip.label for clip in listed})
+    folds = folds_of(listed, source)
+    classes = sorted({clip.label for clip in listed})
     target = None if plot is None else Target.file(source, plot, [".png"])
     if target:
         target.check([], overwrite)
-    truths, margins = [], []
+    truths = []
+    rows = []
     with tempfile.TemporaryDirectory(prefix="figureground-") as folder:
         found = extract_all([*folds[0][0], *folds[0][1]], chosen, Path(folder), runner, progress)
         for train, test in folds:
-            check_classes(train := [clip for clip in train if clip.path in found], source)
+            train = [clip for clip in train if clip.path in found]
+            check_classes(train, source)
             model = ActionClassifier(
                 components, preset=chosen.preset, threads=None if cluster else threads
             )
             model.fit([found[clip.path] for clip in train], [clip.label for clip in train])
             for clip in test:
                 truths.append(classes.index(clip.label))
-                margins.append(np.full(len(classes), _NO_MARGIN))
+                rows.append(np.full(len(classes), _NO_MARGIN))
                 if clip.path in found:
-                    margins[-1][np.isin(classes, model.classes_)] = model.margins(
-                        model.sums(found[clip.path])
-                    )
-    table, confusion = np.array(margins), np.zeros((len(classes), len(classes) + 1), int)
-    np.add.at(
-        confusion, (np.array(truths), np.where(table.max(1) > _NO_MARGIN, table.argmax(1), -1)), 1
-    )
+                    statistics = statistics_of(model, found[clip.path])
+                    rows[-1][np.isin(classes, model.classes_)] = margins(model, statistics)
+    table = np.array(rows)
+    predicted = np.where(table.max(1) > _NO_MARGIN, table.argmax(1), -1)
+    confusion = np.zeros((len(classes), len(classes) + 1), int)
+    np.add.at(confusion, (np.array(truths), predicted), 1)
     precisions = [
         average_precision_score(np.equal(truths, one), table[:, one]) for one in set(truths)
     ]
@@ -97,7 +132,8 @@ def evaluate_actions(
 def _plot(path: Path, classes: list[str], confusion: np.ndarray) -> None:
     side = min(3 + 0.35 * len(classes), 22)
     with chart(path, side + 0.5, side) as figure:
-        axes, shares = figure.subplots(), confusion / confusion.sum(1, keepdims=True).clip(1)
+        axes = figure.subplots()
+        shares = confusion / confusion.sum(1, keepdims=True).clip(1)
         axes.imshow(shares, "Blues", vmin=0, vmax=1)
         axes.set_xticks(range(len(classes) + 1), [*classes, "(no label)"], rotation=60, ha="right")
         axes.set_yticks(range(len(classes)), classes)

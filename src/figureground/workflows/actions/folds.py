@@ -11,7 +11,8 @@ from figureground._core.errors import InputError
 from figureground.files.lists import Labelled
 
 Fold = tuple[list[Labelled], list[Labelled]]
-_MOST_FOLDS = 10
+_MOST_FOLDS = 10  # up to so many groups, each is left out in turn
+_FOLDS = 5  # otherwise; scikit-learn's default
 
 _log = logging.getLogger(__name__)
 
@@ -29,20 +30,18 @@ def folds_of(clips: list[Labelled], source: Path) -> list[Fold]:
                 f"{source}: group {min(shared)!r} is in both train and test; move it to one."
             )
         return [(train, test)]
-    labels, groups = (
-        [clip.label for clip in clips],
-        [clip.group or str(clip.path) for clip in clips],
-    )
+    labels = [clip.label for clip in clips]
+    groups = [clip.group or str(clip.path) for clip in clips]
     if any(clip.group for clip in clips):
         count = len(set(groups))
-        splitter = GroupKFold(count if count <= _MOST_FOLDS else 5) if count > 1 else None
+        splitter = GroupKFold(count if count <= _MOST_FOLDS else _FOLDS) if count > 1 else None
     else:
         _log.warning(
             "%s: has no groups, so clips of one scene may be on both sides and flatter it.", source
         )
         count = int(np.unique(labels, return_counts=True)[1].min())
         splitter = (
-            StratifiedKFold(min(count, 5), shuffle=True, random_state=0) if count > 1 else None
+            StratifiedKFold(min(count, _FOLDS), shuffle=True, random_state=0) if count > 1 else None
         )
     if splitter is None:
         raise InputError(f"{source}: has too few groups or clips to hold any out; add more.")

@@ -1,5 +1,6 @@
 """Training an action model on labelled clips, and labelling clips with it."""
 
+import os
 import shutil
 from collections.abc import Generator, Sequence
 from concurrent.futures import Executor
@@ -13,9 +14,11 @@ from figureground._core.caching import cached_by_file
 from figureground._core.errors import FiguregroundError, InputError, UsageError
 from figureground._core.files import remove_drafts, staged
 from figureground._core.threads import opencv_threads, thread_budget
+from figureground._core.times import Time, as_seconds
 from figureground._core.types import PathLike, Progress
 from figureground.actions import Settings
-from figureground.actions.model import LEAST_TRAJECTORIES, ActionModel, Sums
+from figureground.actions.fisher import Statistics
+from figureground.actions.model import LEAST_TRAJECTORIES, ActionModel, margins, statistics_of
 from figureground.actions.settings import Preset
 from figureground.batch.attempts import Attempt
 from figureground.batch.discovery import all_clips, labelled_clips
@@ -30,7 +33,17 @@ _load_model = cached_by_file(ActionModel.load)
 
 @dataclass(frozen=True)
 class TrainingReport:
-    """The model's file, its classes, the clips that it learned from, and those left out."""
+    """The result of `train_actions`.
+
+    Attributes
+    ----------
+    output, classes
+        The model's file, and the labels that it can give.
+    clips
+        How many it learned from.
+    left_out
+        Those that could not be read, or in which nothing moves.
+    """
 
     output: Path
     classes: list[str]
@@ -40,9 +53,18 @@ class TrainingReport:
 
 @dataclass(frozen=True)
 class Prediction:
-    """A stretch of a clip in seconds, and each class's margin, best first; above 0 is for it.
+    """The action in a stretch of a clip.
 
-    Where next to nothing moves there is no label, and `reason` says why.
+    Attributes
+    ----------
+    start, end
+        In seconds.
+    label
+        The best class, or None where next to nothing moves.
+    scores
+        Each class's SVM margin, best first; above zero is in its favour.
+    reason
+        Why there is no label, or None.
     """
 
     start: float
@@ -64,15 +86,37 @@ def train_actions(
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> TrainingReport:
-    """Train on a folder of class folders, or on a CSV: its "train" split, if it has one.
+    """Train a `figureground.actions.ActionClassifier` on labelled clips, and write it to a file.
 
     Trajectories wait in a hidden folder beside `output` until the model is written, so a run that
-    was stopped goes on from there. `jobs`, `cluster` and `threads` are as for
-    `figureground.run_batch`; only the extraction is spread.
+    was stopped goes on from there.
+
+    Parameters
+    ----------
+    clips
+        A folder of class folders, or a CSV: its "train" split, if it has one.
+    output, overwrite
+        The model's file, and whether it may be replaced.
+    preset, components
+        As for `ActionClassifier`, which also cites the papers.
+    jobs, cluster, threads
+        As for `run_batch`; only the extraction is spread.
+    progress
+        Called with the number of clips extracted, and their share of all.
+
+    Returns
+    -------
+    TrainingReport
+
+    Examples
+    --------
+    >>> figureground.train_actions("clips", "moves.npz", jobs=1).classes
+    ['jump', 'wave']
     """
     from figureground.actions.classifier import ActionClassifier  # predicting spares its import
 
-    source, runner = Path(clips), Runner(jobs, threads, cluster)
+    source = Path(clips)
+    runner = Runner(jobs, threads, cluster)
     listed = labelled_clips(source)
     listed = [clip for clip in listed if clip.split in ("train", "training")] or listed
     check_classes(listed, source)
@@ -124,44 +168,76 @@ def predict_actions(
     model: PathLike | ActionModel,
     source: PathLike,
     *,
-    window: float | None = None,
+    window: Time | None = None,
     fps: float = 25,
     threads: int | None = None,
 ) -> list[Prediction]:
-    """One prediction for the whole clip, or one for every `window` seconds of it."""
-    if window is not None and not 0.1 <= window < 1e9:
+    """Label the action in a clip.
+
+    Parameters
+    ----------
+    model
+        A file from `train_actions`, or a fitted `figureground.actions.ActionClassifier`.
+    source
+        A video or a folder of frames.
+    window
+        Label every so many seconds, given as a number or as text such as "0:02".
+    fps
+        The frame rate of a folder of images.
+    threads
+        The cores to use; by default all.
+
+    Returns
+    -------
+    list of Prediction
+        One for each `window`, or one for the whole clip.
+
+    Examples
+    --------
+    >>> _ = figureground.train_actions("clips", "moves.npz", jobs=1)
+    >>> figureground.predict_actions("moves.npz", "clips/wave/1.mp4")[0].label
+    'wave'
+    """
+    if not isinstance(source, str | os.PathLike):
+        raise UsageError("`source` must be a path; ActionClassifier.predict takes frames.")
+    seconds = None if window is None else as_seconds(window)
+    if seconds is not None and not 0.1 <= seconds < 1e9:
         raise UsageError(f"`window` must be 0.1 seconds or more, not {window}.")
     known = model if isinstance(model, ActionModel) else _load_model(Path(model))
-    clip, settings = open_clip(source, fps=fps), Settings(known.preset)
+    if not hasattr(known, "coef_"):
+        raise UsageError("`model` has not been trained; call its fit first.")
+    clip = open_clip(source, fps=fps)
+    settings = Settings(known.preset)
     predictions: list[Prediction] = []
-    gathering: dict[int, tuple[int, Sums]] = {}
+    open_windows: dict[int, tuple[int, list[Statistics]]] = {}  # each with its trajectories' count
     times: list[float] = []  # of the frames that a trajectory spans
-    frames, end = 0, 0.0
+    frames = 0
+    end = 0.0
 
-    def settle(until: int) -> None:
+    def close_windows(until: int) -> None:
         for number in range(len(predictions), until):
-            count, sums = gathering.pop(number, (0, []))
-            first, last = (number * window, (number + 1) * window) if window else (0.0, end)
+            count, total = open_windows.pop(number, (0, []))
+            first, last = (number * seconds, (number + 1) * seconds) if seconds else (0.0, end)
             if count < LEAST_TRAJECTORIES:
-                predictions.append(
-                    Prediction(first, last, None, {}, too_few(clip, settings, frames, count))
-                )
+                reason = too_few(clip, settings, frames, count)
+                predictions.append(Prediction(first, last, None, {}, reason))
                 continue
-            margins = known.margins(sums)
-            scores = {str(known.classes_[at]): float(margins[at]) for at in np.argsort(-margins)}
+            found = margins(known, total)
+            scores = {str(known.classes_[at]): float(found[at]) for at in np.argsort(-found)}
             predictions.append(Prediction(first, last, next(iter(scores)), scores))
 
     with opencv_threads(1):
         for ended, frame in frame_trajectories(clip, settings, thread_budget(threads)):
-            frames, end = frames + 1, float(frame.time + frame.duration)
+            frames += 1
+            end = float(frame.time + frame.duration)
             times = [*times[-settings.length :], float(frame.time)]
             # A trajectory belongs to the moment of its middle.
-            number = int(times[len(times) // 2] / window) if window else 0
-            settle(number)
+            number = int(times[len(times) // 2] / seconds) if seconds else 0
+            close_windows(number)
             if len(ended.kept):
-                count, sums = gathering.get(number, (0, []))
-                more = known.sums(ended.kept)
-                gathering[number] = count + len(ended.kept), [*map(np.add, sums, more)] or more
-        settle(number + 1)
+                count, total = open_windows.get(number, (0, []))
+                more = statistics_of(known, ended.kept)
+                open_windows[number] = count + len(ended.kept), [*map(np.add, total, more)] or more
+        close_windows(number + 1)
     predictions[-1] = replace(predictions[-1], end=end)
     return predictions

@@ -25,8 +25,9 @@ from figureground.files.trajectories import compact
 from figureground.media import Clip, Frame, open_clip
 from figureground.vision.resample import resize
 
+# Chosen by hand.
 _SHORTER_SIDE = 240  # pixels; more only costs time
-_MOST_ROWS = 20_000  # of one clip; a Fisher vector is a mean, and that many fix it
+_MOST_ROWS = 20_000  # trajectories of one clip; a Fisher vector is a mean, and that many fix it
 
 _log = logging.getLogger(__name__)
 
@@ -35,7 +36,8 @@ def frame_trajectories(
     clip: Clip, settings: Settings, threads: int
 ) -> Generator[tuple[FrameTrajectories, Frame]]:
     """Each frame's trajectories, at the size that the classifier works at, with the frame."""
-    scale, waiting = min(1, _SHORTER_SIDE / min(clip.width, clip.height)), []
+    scale = min(1, _SHORTER_SIDE / min(clip.width, clip.height))
+    waiting = []
     size = round(scale * clip.width), round(scale * clip.height)
     with closing(clip.timed()) as frames:
 
@@ -82,7 +84,9 @@ def extract_all(
 
     They are kept in `folder`, and what it holds of the same clips and settings is used again.
     """
-    ledger, found, provenances = Ledger(folder), dict[Path, Trajectories](), {}
+    ledger = Ledger(folder)
+    found: dict[Path, Trajectories] = {}
+    provenances = {}
     for path in dict.fromkeys(clip.path for clip in clips):
         file = folder / f"{digest(str(path.absolute()))}.npz"
         provenance = Provenance("trajectories", [file], {"source": path}, vars(settings))
@@ -92,37 +96,43 @@ def extract_all(
             provenances[path] = provenance
     paths = list(provenances)
     known = len(found)
-    tasks = runner.tasks(partial(_thinned, settings=settings), paths)
+    tasks = runner.tasks(partial(_subsample, settings=settings), paths)
     with closing(runner.run(tasks)) as attempts:
-        for done, (number, tried) in enumerate(attempts, known + 1):
+        for done, (number, attempt) in enumerate(attempts, known + 1):
             if progress:
                 progress(done, done / (known + len(paths)))
-            if tried.result is None:
-                _log.warning("%s It is left out.", tried.error)
+            if attempt.result is None:
+                _log.warning("%s It is left out.", attempt.error)
                 continue
-            (file,) = (provenance := provenances[paths[number]]).results
+            provenance = provenances[paths[number]]
+            (file,) = provenance.results
             with (
                 ledger.making(provenance) as made,
                 staged(file) as draft,
                 draft.open("wb") as stream,
             ):
-                np.savez(stream, **vars(tried.result))
-                made["count"] = len(tried.result)
-            found[paths[number]] = _Stored(file, len(tried.result))
+                np.savez(stream, **vars(attempt.result))
+                made["count"] = len(attempt.result)
+            found[paths[number]] = _Stored(file, len(attempt.result))
     return found
 
 
-def _thinned(path: Path, settings: Settings, threads: int) -> Trajectories:
+def _subsample(path: Path, settings: Settings, threads: int) -> Trajectories:
     """An even sample of a clip's trajectories, or all of them."""
-    clip, rng = open_clip(path), np.random.default_rng(0)
-    parts, share, count, frames = [], 1.0, 0, 0
+    clip = open_clip(path)
+    rng = np.random.default_rng(0)
+    parts = []
+    share = 1.0
+    count = frames = 0
     with opencv_threads(1):
         for ended, _ in frame_trajectories(clip, settings, threads):
             parts.append(compact(ended.kept[rng.random(len(ended.kept)) < share]))
-            count, frames = count + len(parts[-1]), frames + 1
+            count += len(parts[-1])
+            frames += 1
             if count > _MOST_ROWS:
                 parts = [Trajectories.joined(parts)[rng.random(count) < 0.5]]
-                share, count = share / 2, len(parts[0])
+                share /= 2
+                count = len(parts[0])
     if count < LEAST_TRAJECTORIES:
         raise InputError(f"{path}: {too_few(clip, settings, frames, count)}")
     return Trajectories.joined(parts)
