@@ -2,24 +2,54 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from numbers import Real
 from pathlib import Path
 
 import numpy as np
 
 from figureground._core.errors import UsageError
-from figureground._core.types import Box, Mask, PathLike, Pixels
+from figureground._core.types import Box, Floats, Mask, PathLike, Pixels
+
+_IN_WORDS: dict[type, str] = {Real: "a number", Iterable: "a list or a clip"}
+
+
+def check_type(value: object, kind: type, name: str, *, optional: bool = False) -> None:
+    """Refuse what is no instance of `kind`."""
+    if not (isinstance(value, kind) or (optional and value is None)):
+        wanted = _IN_WORDS.get(kind, f"a {kind.__name__}")
+        raise UsageError(f"`{name}` must be {wanted}, not {type(value).__name__}.")
+
+
+def check_path(path: object) -> None:
+    """Refuse a model's `path` that is neither a path nor None."""
+    if not isinstance(path, str | os.PathLike | None):
+        raise UsageError(f"`path` must name a model's file, not be a {type(path).__name__}.")
+
+
+def as_probability(values: object, name: str) -> Floats:
+    """float32 (H, W) in 0..1, from floats, bools, or integers in 0..1 or 0..255."""
+    array = np.asarray(values)
+    if array.ndim == 2 and array.size and array.dtype.kind in "biuf":
+        white = white_level(array) if array.dtype.kind in "iu" else 1
+        # Resampling can leave a probability a rounding error beyond its range.
+        if array.min() >= -1e-3 and array.max() <= 1.001 * white:
+            return np.divide(array, white, dtype=np.float32, order="C")
+    raise UsageError(
+        f"`{name}` must be (H, W), of bool, floats from 0 to 1 or integers from 0 to 255, "
+        f"not {array.dtype} {array.shape}."
+    )
 
 
 def as_frame(image: object, name: str) -> Pixels:
     """An RGB uint8 (H, W, 3) array in the one memory layout that kernels are compiled for."""
     if not isinstance(image, np.ndarray):
         raise UsageError(
-            f"{name} must be an RGB uint8 array, not {type(image).__name__}; "
+            f"`{name}` must be an RGB uint8 array, not {type(image).__name__}; "
             "figureground.media.read_image reads one from a file."
         )
     if image.dtype != np.uint8 or image.ndim != 3 or image.shape[2] != 3 or image.size == 0:
         raise UsageError(
-            f"{name} must be RGB uint8 of shape (H, W, 3), not {image.dtype} {image.shape}."
+            f"`{name}` must be RGB uint8 of shape (H, W, 3), not {image.dtype} {image.shape}."
         )
     return np.require(image, requirements=["C", "W", "E"])
 
@@ -42,7 +72,9 @@ def as_mask(mask: object, shape: tuple[int, ...], name: str) -> Mask:
     """A bool array of `shape`, true where `mask` is not zero."""
     array = np.asarray(mask)
     if array.shape != shape or array.dtype.kind not in "biu":
-        raise UsageError(f"{name} must be bool of shape {shape}, not {array.dtype} {array.shape}.")
+        raise UsageError(
+            f"`{name}` must be bool of shape {shape}, not {array.dtype} {array.shape}."
+        )
     return np.require(array, bool, ["C", "W", "E"])
 
 

@@ -9,9 +9,7 @@ from figureground._core.types import Floats, Mask, Pixels
 from figureground.cutout.maxflow import CAPACITY, STEPS, FlowGraph, Integers
 
 _CAPACITY_SCALE = 64  # integer capacities to a unit of energy
-HARD_CONSTRAINT = (
-    2000.0  # an energy that a pixel's eight links can never outweigh
-)
+HARD_CONSTRAINT = 2000.0  # an energy that a pixel's eight links can never outweigh
 _SAMPLED_ROWS = 128  # about so many rows estimate beta
 
 

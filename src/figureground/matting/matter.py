@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from figureground._core.checks import as_frame, as_mask
+from figureground._core.checks import as_frame, as_mask, as_probability, check_type
 from figureground._core.errors import PlateError, UsageError
 from figureground._core.threads import thread_budget
 from figureground._core.types import Floats, Homography, Mask, Pixels
@@ -28,7 +28,6 @@ from figureground.matting.plate_validation import PlateValidator, reconcile
 from figureground.matting.scales import working_ratios
 from figureground.matting.subjects import SubjectRule
 from figureground.matting.window import cut_planes, find_window
-from figureground.vision.arguments import as_probability, check_type
 from figureground.vision.bars import find_bars
 from figureground.vision.people.following import PersonFollower
 from figureground.vision.people.model import PersonModel

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
+from figureground._core.checks import check_path
 from figureground._core.errors import InputError
 from figureground._core.sessions import ModelFormat, Session
 from figureground._core.types import Floats, PathLike
 from figureground.matting.tiles import TILE, is_bare
-from figureground.vision.arguments import check_path
 
 SHIPPED_MODEL = Path(__file__).with_name("weights") / "matting.npz"
 STRIDE = 16  # the coarse network halves its input four times

@@ -6,13 +6,12 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from figureground._core.checks import as_frame
+from figureground._core.checks import as_frame, check_type
 from figureground._core.errors import UsageError
 from figureground._core.types import Homography, Mask, Pixels
 from figureground.matting.lighting import fit_lighting
 from figureground.matting.scales import working_ratios
 from figureground.matting.tiles import pack
-from figureground.vision.arguments import check_type
 from figureground.vision.bars import find_bars
 from figureground.vision.camera import CameraTracker, corner_shift, warp
 from figureground.vision.median import weighted_median

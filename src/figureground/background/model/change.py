@@ -6,10 +6,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from figureground._core.checks import check_path
 from figureground._core.jit import kernel
 from figureground._core.sessions import ModelFormat
 from figureground._core.types import Floats, PathLike, Pixels
-from figureground.vision.arguments import check_path
 from figureground.vision.windows import Window
 
 SHIPPED_MODEL = Path(__file__).parents[1] / "weights" / "change.npz"

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from figureground._core.checks import as_frame, check_reiterable
+from figureground._core.checks import as_frame, check_reiterable, check_type
 from figureground._core.jit import kernel
 from figureground._core.threads import map_ahead, thread_budget
 from figureground._core.types import Floats, Homography, Mask, Pixels
@@ -21,7 +21,6 @@ from figureground.background.model.sizes import at_full_size, mask_at_full_size,
 from figureground.background.model.stabilising import Stabiliser, to_scene
 from figureground.background.plate.unseen import never_seen, people_in, without_people
 from figureground.background.plate.view_weights import UNRELIABLE, weigh_views
-from figureground.vision.arguments import check_type
 from figureground.vision.median import weighted_median
 from figureground.vision.people.model import PersonModel
 from figureground.vision.resample import at_scale

@@ -9,12 +9,11 @@ import cv2
 import numpy as np
 
 from figureground._core.archive import read_archive
-from figureground._core.checks import as_frame, as_mask
+from figureground._core.checks import as_frame, as_mask, check_type
 from figureground._core.errors import UsageError
 from figureground._core.types import Floats, Mask, Pixels
 from figureground.background.model.sizes import at_full_size, working_ratio
 from figureground.background.skin.colour_bins import colour_bins, histogram
-from figureground.vision.arguments import check_type
 from figureground.vision.resample import shrink
 
 SHIPPED_MODEL = Path(__file__).parents[1] / "weights" / "skin.npz"

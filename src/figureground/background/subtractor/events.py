@@ -6,11 +6,10 @@ from numbers import Real
 import cv2
 import numpy as np
 
-from figureground._core.checks import as_mask
+from figureground._core.checks import as_mask, check_type
 from figureground._core.errors import UsageError
 from figureground._core.types import Mask
 from figureground.background.model.sizes import working_ratio
-from figureground.vision.arguments import check_type
 
 # Chosen by hand.
 _GAP = 0.5  # seconds for which a thing may be missed

@@ -4,7 +4,7 @@ from numbers import Real
 
 import numpy as np
 
-from figureground._core.checks import as_frame, check_same_size
+from figureground._core.checks import as_frame, check_same_size, check_type
 from figureground._core.errors import UsageError
 from figureground._core.types import Floats, Mask, Pixels
 from figureground.background.model.change import UNSEEN, ChangeModel, Cues, detect_change
@@ -16,7 +16,6 @@ from figureground.background.model.sizes import at_full_size, working_ratio
 from figureground.background.model.stabilising import Stabiliser
 from figureground.background.plate.estimation import Plate
 from figureground.background.subtractor.still_people import StillPeople
-from figureground.vision.arguments import check_type
 from figureground.vision.camera import corner_shift
 from figureground.vision.resample import shrink
 from figureground.vision.shapes import grow

@@ -5,12 +5,11 @@ from numbers import Real
 import numpy as np
 from numpy.typing import NDArray
 
-from figureground._core.checks import as_frame, as_mask, check_same_size
+from figureground._core.checks import as_frame, as_mask, check_same_size, check_type
 from figureground._core.errors import UsageError
 from figureground._core.jit import inlined, kernel
 from figureground._core.threads import run_in_parts, thread_budget
 from figureground._core.types import Mask, Pixels
-from figureground.vision.arguments import check_type
 
 # Memory is the limit on large frames. So the state is 16-bit, in planes of one tile each, and a
 # tile that matches its heaviest Gaussians touches nothing else: the lighter two are stored apart,

@@ -6,12 +6,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from figureground._core.checks import as_frame
+from figureground._core.checks import as_frame, check_path
 from figureground._core.errors import InputError, UsageError
 from figureground._core.sessions import ModelFormat, load_onnx
 from figureground._core.threads import thread_budget
 from figureground._core.types import Box, Floats, PathLike, Pixels
-from figureground.vision.arguments import check_path
 from figureground.vision.people.framing import box_around, whole
 from figureground.vision.people.segmentation import OTHER_SIDE, Person, Segmentation
 

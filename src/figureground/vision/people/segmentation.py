@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from figureground._core.checks import as_probability
 from figureground._core.types import Box, Floats, Mask
-from figureground.vision.arguments import as_probability
 
 CELL = 8  # pixels of the network's input for each value of its heat maps and embeddings
 PARTS = ("head", "left_palm", "right_palm")
