@@ -1,6 +1,7 @@
-"""Gait recognition: accuracy on CASIA and on generated walkers, strangers, and speed."""
+"""Gait: accuracy on CASIA and on generated walkers, strangers, measures and speed."""
 
 import time
+from collections import defaultdict
 from functools import partial
 from itertools import combinations
 from pathlib import Path
@@ -17,7 +18,8 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import euclidean_distances
 from sklearn.pipeline import make_pipeline
 
-from figureground.gait import Gallery, Walk, Walker, find_walks
+from figureground import measure_gait
+from figureground.gait import Gallery, Walk, Walker, find_walks, measure_walk
 from figureground.gait.paper import PaperMatcher, leg_region, whole
 from figureground.gait.protocols import Take, evaluate
 from figureground.gait.strips import StripMatcher
@@ -42,6 +44,12 @@ GENERATED_TAKES = [
 STRANGER_SHARE = 0.03
 LARGE_GALLERY_PEOPLE = 1000
 LARGE_GALLERY_WALKS = 4
+MEASURED_PEOPLE = 20
+MEASURED_SECONDS = 4.4
+MOST_LIMP = 0.15  # of the mean step time, which one foot gains and the other loses
+MOST_UNSTEADINESS = 0.06  # the standard deviation of step times, as a share
+# Frames a second, whether the masks are rough, and the view.
+MEASURED_CASES = (25, False, 90), (25, True, 270), (12, True, 90), (60, True, 90), (25, True, 45)
 
 
 class Baseline:
@@ -144,6 +152,63 @@ def generated():
     return energies
 
 
+def generated_steps(rate: int, rough: bool, view: int) -> None:
+    """Errors in measuring walkers who limp and waver by known amounts."""
+    rng = np.random.default_rng(0)
+    errors = defaultdict(list)
+    for person in range(MEASURED_PEOPLE):
+        limp = rng.uniform(0, MOST_LIMP) * np.resize([1, -1], 20)
+        wavering = rng.normal(0, rng.uniform(0, MOST_UNSTEADINESS), len(limp))
+        step_times = rng.uniform(0.45, 0.65) * (1 + limp + wavering)
+        frames = round(MEASURED_SECONDS * rate)
+        options = {"view": view, "frames": frames, "size": (640, 240), "rate": rate, "rough": rough}
+        masks = Walker(person).masks(step_times=step_times, **options)
+        found = measure_walk(max(find_walks(masks), key=lambda walk: walk.size), rate=rate)
+        strikes = np.cumsum([0, *step_times])
+        numbers = np.array([np.abs(strikes - step.start).argmin() for step in found.steps], int)
+        for step, number in zip(found.steps, numbers, strict=True):
+            errors["step time, frames"].append(rate * (step.end - step.start - step_times[number]))
+            errors["heel strike, frames"].append(rate * (step.start - strikes[number]))
+        if found.symmetry is None:
+            continue
+        feet = [step_times[numbers[numbers % 2 == foot]] for foot in (0, 1)]
+        quicker, slower = sorted(own.mean() for own in feet)
+        usual = (quicker + slower) / 2
+        deviation = np.concatenate([own - own.mean() for own in feet]).std(ddof=2)
+        errors["cadence, %"].append(100 * (found.cadence * usual / 60 - 1))
+        errors["symmetry"].append(found.symmetry - quicker / slower)
+        errors["variability, points"].append(100 * (found.variability - deviation / usual))
+        if found.stride:
+            stride = Walker(person).stride()
+            errors["stride, %"].append(100 * (found.stride / stride - 1))
+            errors["speed, %"].append(100 * (found.speed * 2 * usual / stride - 1))
+    within = np.mean(np.abs(errors["step time, frames"]) <= 1)
+    print(f"view {view} at {rate} a second, rough {rough}: {within:.1%} of steps within a frame")
+    for name, own in errors.items():
+        print(
+            f"  {name}: mean {np.abs(own).mean():.2f}, most {np.abs(own).max():.2f} of {len(own)}"
+        )
+
+
+def real_steps(casia_a: Path) -> None:
+    """There is no truth for these, so each person's four side views are compared."""
+    measured = {
+        person: [
+            max(measure_gait(take, threads=1), key=lambda walk: len(walk.steps))
+            for take in sorted(person.glob("00_*"))
+        ]
+        for person in sorted(casia_a.iterdir())
+    }
+    for name in "cadence", "stride", "speed", "symmetry":
+        values = np.array([[getattr(one, name) for one in own] for own in measured.values()], float)
+        within = np.sqrt(np.nanmean(np.nanvar(values, 1, ddof=1)))
+        between = np.nanstd(np.nanmean(values, 1), ddof=1)
+        print(
+            f"CASIA A, {name}: median {np.nanmedian(values):.3f} of {np.isfinite(values).sum()}, "
+            f"deviation {within:.3f} within a person and {between:.3f} between people"
+        )
+
+
 def timed(job):
     began = time.perf_counter()
     job()
@@ -195,8 +260,23 @@ def video_speed(scratch: Path, yardstick: float) -> None:
 
 
 def main() -> None:
-    scratch = parse_arguments(__doc__, [needs.CASIA_A, needs.CASIA_B, needs.BACKGROUNDS]).scratch
+    cases = {
+        "recognition": [needs.CASIA_A, needs.CASIA_B, needs.BACKGROUNDS],
+        "generated-steps": [],
+        "real-steps": [needs.CASIA_A],
+    }
+    arguments = parse_arguments(__doc__, cases=cases)
     cv2.setNumThreads(1)
+    if arguments.wants("generated-steps"):
+        for case in MEASURED_CASES:
+            generated_steps(*case)
+    if arguments.wants("real-steps"):
+        real_steps(unpacked(needs.CASIA_A, arguments.scratch))
+    if arguments.wants("recognition"):
+        recognition(arguments.scratch)
+
+
+def recognition(scratch: Path) -> None:
     casia_a = unpacked(needs.CASIA_A, scratch)
     casia_b = unpacked(needs.CASIA_B, scratch)
     _, real = read_casia(casia_a, threads=2)

@@ -11,11 +11,11 @@ from sklearn.mixture import GaussianMixture
 
 import figureground
 from figureground import InputError
-from figureground.actions import ActionClassifier, extract_trajectories
+from figureground.actions import ActionClassifier, extract_trajectories, load_trajectories
 from figureground.actions.fisher import Vocabulary
 from figureground.batch.discovery import labelled_clips
 from figureground.files.datasets.action_splits import with_official_split
-from figureground.files.trajectories import load_trajectories, write_text
+from figureground.files.trajectories import write_text
 from figureground.media import open_clip
 from figureground.workflows.actions.folds import folds_of
 

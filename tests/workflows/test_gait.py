@@ -9,6 +9,7 @@ from footage import Scene, film_walker, write_clip
 import figureground
 from figureground import InputError
 from figureground.batch.discovery import labelled_clips
+from figureground.files.lists import Labelled
 from figureground.gait import Gallery, Walker, find_walks
 from figureground.media import open_clip, read_image, write_image
 from figureground.workflows.gait.evaluation import evaluate_casia
@@ -95,7 +96,7 @@ def test_a_list_is_read_as_spreadsheets_save_it(tmp_path, text):
     (tmp_path / "clips").mkdir()
     (tmp_path / "clips/a.mp4").touch()
     (tmp_path / "list.csv").write_bytes(text.encode())
-    assert labelled_clips(tmp_path / "list.csv") == [(tmp_path / "clips/a.mp4", "Ann", "", "")]
+    assert labelled_clips(tmp_path / "list.csv") == [Labelled(tmp_path / "clips/a.mp4", "Ann")]
 
 
 @pytest.mark.parametrize(
@@ -105,6 +106,9 @@ def test_a_list_is_read_as_spreadsheets_save_it(tmp_path, text):
         (b"a,b\n1,2", "no header"),
         (b"path,label\n\xe9,x", "UTF-8"),
         (b"path,label\n.,", "line 2: needs both"),
+        (b"path,label,start\n.,x,soon", "line 2: the start 'soon' is no time"),
+        (b"path;label;end\n.;x;1,250", "line 2: the end '1,250' can be read in two ways"),
+        (b"path,label,start,end\n.,x,3,2", "line 2: ends at 2 s"),
     ],
 )
 def test_a_bad_list_is_named(tmp_path, text, message):

@@ -15,7 +15,7 @@ from figureground._core.archive import write_archive
 from figureground._core.errors import InputError, UsageError
 from figureground._core.threads import map_ahead, thread_budget
 from figureground._core.types import Floats, Mask, PathLike, Pixels
-from figureground.actions.extraction import extract_trajectories
+from figureground.actions.extraction import checked_frames, extract_trajectories
 from figureground.actions.fisher import Vocabulary
 from figureground.actions.model import (
     KIND,
@@ -23,8 +23,10 @@ from figureground.actions.model import (
     VERSION,
     ActionModel,
     fisher_vector,
+    peak_activity,
     statistics_of,
 )
+from figureground.actions.sizes import WORKING_SIDE, scaled
 from figureground.actions.trajectories import DESCRIPTORS, Trajectories
 
 Clips = Sequence[Trajectories | Iterable[Pixels]]
@@ -36,6 +38,8 @@ _ROWS_A_GAUSSIAN = 1000
 _LEAST_ROWS = 300  # trajectories that a Gaussian needs
 _FEW_CLIPS = 300  # more have no need of mirror images, and would fill memory with them
 _SYMMETRY = 0.7  # of a class's similarity to itself, which its mirror images must reach
+_QUIET_QUANTILE = 0.05  # a clip at it is a quiet example, yet not an odd one
+_QUIET_SHARE = 0.25  # of that clip's peak activity; an action is slower at its turns
 
 
 class ActionClassifier(ActionModel, ClassifierMixin, BaseEstimator):
@@ -51,6 +55,9 @@ class ActionClassifier(ActionModel, ClassifierMixin, BaseEstimator):
         How trajectories are extracted from frames.
     random_state, threads
         The seed of sampling, and the cores to use; by default all.
+    least_side
+        Frames with a shorter side are enlarged to it, at most three times; 0 enlarges none. By
+        default it is 240 if `fit` is given frames, and 0 if it is given `Trajectories`.
 
     References
     ----------
@@ -72,7 +79,10 @@ class ActionClassifier(ActionModel, ClassifierMixin, BaseEstimator):
         labels = np.array(np.asarray(y).tolist())  # without objects, which could not be saved
         if labels.shape != (len(X),) or len(np.unique(labels)) < 2:
             raise UsageError("`y` needs one label for each clip, and two classes or more.")
+        self.least_side_ = self._least_side_for(X)
         clips = [self._extracted(clip) for clip in X]
+        quiet = np.quantile([peak_activity(clip) for clip in clips], _QUIET_QUANTILE)
+        self.least_activity_ = float(_QUIET_SHARE * quiet)
         self.classes_ = np.unique(labels)
         self.vocabularies_ = self._fit_vocabularies(clips)
         vectors = self.transform(clips)
@@ -103,9 +113,19 @@ class ActionClassifier(ActionModel, ClassifierMixin, BaseEstimator):
         """Write the fitted model as one file, without pickle."""
         check_is_fitted(self)
         arrays = {"classes": self.classes_, "coef": self.coef_, "intercept": self.intercept_}
+        arrays["least_side"] = np.array(self.least_side_)
+        arrays["least_activity"] = np.array(self.least_activity_)
         for name, one in zip(DESCRIPTORS, self.vocabularies_, strict=True):
             arrays |= {f"{name}_{part}": value for part, value in one._asdict().items()}
         write_archive(Path(path), KIND, VERSION, self.get_params() | {"threads": None}, arrays)
+
+    def _least_side_for(self, clips: Clips) -> int:
+        if self.least_side is None:
+            # Frames must later be seen as these trajectories were: at their own size.
+            return 0 if any(isinstance(clip, Trajectories) for clip in clips) else WORKING_SIDE
+        if not 0 <= self.least_side <= WORKING_SIDE:
+            raise UsageError(f"`least_side` must be 0 to {WORKING_SIDE}, not {self.least_side}.")
+        return self.least_side
 
     def _fit_vocabularies(self, clips: list[Trajectories]) -> list[Vocabulary]:
         affordable = min(_MOST_GAUSSIANS, 2 * len(clips), sum(map(len, clips)) / _LEAST_ROWS)
@@ -134,7 +154,8 @@ class ActionClassifier(ActionModel, ClassifierMixin, BaseEstimator):
 
     def _extracted(self, clip: Any) -> Trajectories:
         if not isinstance(clip, Trajectories):
-            clip = extract_trajectories(clip, preset=self.preset, threads=self.threads)
+            frames = (scaled(frame, self.least_side_) for frame in checked_frames(clip))
+            clip = extract_trajectories(frames, preset=self.preset, threads=self.threads)
         if len(clip) < LEAST_TRAJECTORIES:
             raise InputError(
                 f"a clip has {len(clip)} trajectories, too few to tell its action; leave it out."

@@ -164,7 +164,7 @@ def stream_trajectories(
     if not isinstance(settings, Settings):
         raise UsageError(f"`settings` must be a Settings, such as Settings(), not {settings!r}.")
     threads = thread_budget(threads)
-    checked = _checked(frames)
+    checked = checked_frames(frames)
     if (first_frame := next(checked, None)) is None:
         return
     height, width = first_frame.shape[:2]
@@ -213,7 +213,8 @@ def _stage(
     return run_ahead(ahead, 0 if threads == 1 else min(room, _MOST_WAITING))
 
 
-def _checked(frames: Iterable[Pixels]) -> Iterator[Pixels]:
+def checked_frames(frames: Iterable[Pixels]) -> Iterator[Pixels]:
+    """Copies of RGB frames of one size; anything else is refused."""
     if isinstance(frames, str) or not isinstance(frames, Iterable):
         raise UsageError("`frames` must be arrays; figureground.media.open_clip reads a file.")
     shape = None

@@ -13,7 +13,8 @@ from figureground.actions.settings import Preset
 from figureground.actions.trajectories import DESCRIPTORS, Trajectories
 
 LEAST_TRAJECTORIES = 10  # fewer are noise, and would still be given a label
-KIND, VERSION = "action model", 1
+KIND = "action model"
+VERSION = 2  # 1 has neither `least_side_` nor `least_activity_`
 
 
 class ActionModel:
@@ -23,6 +24,8 @@ class ActionModel:
     coef_: Floats
     intercept_: np.ndarray
     vocabularies_: list[Vocabulary]
+    least_side_: int  # pixels to which a shorter side is enlarged
+    least_activity_: float  # trajectories under way at once; with fewer there is no action
 
     def __init__(
         self,
@@ -31,12 +34,14 @@ class ActionModel:
         preset: Preset = "fast",
         random_state: int = 0,
         threads: int | None = None,
+        least_side: int | None = None,
     ) -> None:
         self.components = components
         self.C = C
         self.preset = preset
         self.random_state = random_state
         self.threads = threads
+        self.least_side = least_side
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -47,6 +52,8 @@ class ActionModel:
             model.classes_ = arrays["classes"]
             model.coef_ = arrays["coef"]
             model.intercept_ = arrays["intercept"]
+            model.least_side_ = int(arrays.get("least_side", 0))
+            model.least_activity_ = float(arrays.get("least_activity", 0))
             model.vocabularies_ = [
                 Vocabulary(*(arrays[f"{name}_{part}"] for part in Vocabulary._fields))
                 for name in DESCRIPTORS
@@ -56,6 +63,17 @@ class ActionModel:
         except (KeyError, TypeError, ValueError, IndexError) as error:
             raise InputError(f"{path}: is damaged; train it again.") from error
         return model
+
+
+def shows_action(model: ActionModel, trajectories: int, activity: int) -> bool:
+    """Whether footage has enough trajectories to be labelled, in all and under way at once."""
+    return trajectories >= LEAST_TRAJECTORIES and activity > model.least_activity_
+
+
+def peak_activity(trajectories: Trajectories) -> int:
+    """The most trajectories that are under way at once."""
+    ending = np.bincount(trajectories.frame)
+    return int(np.convolve(ending, np.ones(trajectories.points.shape[1], int)).max())
 
 
 def statistics_of(model: ActionModel, trajectories: Trajectories) -> list[Statistics]:

@@ -12,12 +12,14 @@ from figureground._core.errors import UsageError
 from figureground.cli.jobs import Answers, BatchOptions, run_job
 from figureground.cli.options import (
     Cluster,
+    End,
     Fps,
     Jobs,
     Json,
     Overwrite,
     ReportFile,
     Resume,
+    Start,
     Threads,
     Videos,
     seconds,
@@ -53,6 +55,8 @@ def extract(
     preset: Preset = "fast",
     first: Annotated[int, Option("-S", metavar="N", help="The first frame, from 0.")] = 0,
     last: Annotated[int | None, Option("-E", metavar="N", help="The last frame.")] = None,
+    start: Start = 0,
+    end: End = None,
     length: Annotated[int, Option("-L", metavar="N", help="Steps of a trajectory.")] = 15,
     stride: Annotated[int, Option("-W", metavar="N", help="Pixels between samples.")] = 5,
     patch: Annotated[int, Option("-N", metavar="N", help="The side of a patch.")] = 32,
@@ -97,6 +101,8 @@ def extract(
         preset=preset,
         first=first,
         last=last,
+        start=start,
+        end=end,
         length=length,
         stride=stride,
         patch=patch,
@@ -120,13 +126,15 @@ def train(
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model (.npz).")],
     preset: Preset = "fast",
     components: Components = None,
+    start: Start = 0,
+    end: End = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
     threads: Threads = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Train a model. Bad clips are named and left out, and the exit status is then 1."""
-    from figureground.workflows.actions.recognition import train_actions
+    from figureground.workflows.actions.training import train_actions
 
     with showing_progress("extracting", "clips") as progress:
         done = train_actions(
@@ -134,6 +142,8 @@ def train(
             output,
             preset=preset,
             components=components,
+            start=start,
+            end=end,
             overwrite=overwrite,
             jobs=jobs,
             cluster=cluster,
@@ -150,32 +160,52 @@ def predict(
     model: Annotated[Path, Argument(metavar="MODEL", help="From `actions train`.")],
     inputs: Videos,
     window: Annotated[
-        float | None, Option(parser=seconds, metavar="TIME", help="Label every so many seconds.")
+        float | None,
+        Option(parser=seconds, metavar="TIME", help="Seconds judged together.  [segments: 1]"),
     ] = None,
+    step: Annotated[
+        float | None,
+        Option(parser=seconds, metavar="TIME", help="Overlap windows, and merge into segments."),
+    ] = None,
+    table: Annotated[
+        str | None, Option(metavar="FILE", help="A .csv or .json of segments, or a folder.")
+    ] = None,
+    start: Start = 0,
+    end: End = None,
     fps: Fps = 25,
     jobs: Jobs = None,
     cluster: Cluster = None,
     threads: Threads = None,
+    overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """Label clips, with each class's score; above zero speaks for it."""
+    """Label clips, or the segments of long ones. A score above zero speaks for its class."""
     from figureground.batch.runner import Runner
-    from figureground.workflows.actions.recognition import predict_each
+    from figureground.workflows.actions.prediction import NONE, predict_each
 
     answers = Answers(as_json)
-    for source, found in answers.of(
-        partial(predict_each, model, inputs, Runner(jobs, threads, cluster), window, fps)
-    ):
+    batch = partial(
+        predict_each,
+        model,
+        inputs,
+        Runner(jobs, threads, cluster),
+        window=window,
+        step=step,
+        table=table,
+        start=start,
+        end=end,
+        fps=fps,
+        overwrite=overwrite,
+    )
+    for source, found in answers.of(batch):
         for one in found:
-            when = f" {one.start:.2f} to {one.end:.2f} s" if window else ""
+            when = f" {one.start:.2f} to {one.end:.2f} s" if window or step or table else ""
             best = ", ".join(f"{name} {score:.2f}" for name, score in list(one.scores.items())[:3])
-            line = f"{source}{when}: " + (
-                f"{one.label} ({best})" if one.label else f"no label; it {one.reason}"
-            )
-            print(
-                json.dumps({"input": str(source), **vars(one)}) if as_json else printable(line),
-                flush=True,
-            )
+            answer = f"{one.label} ({best})" if one.label else f"{NONE}; it {one.reason}"
+            line = printable(f"{source}{when}: {answer}")
+            print(json.dumps({"input": str(source), **vars(one)}) if as_json else line, flush=True)
+    if table:
+        say(f"Wrote {table}")
     raise Exit(answers.failed)
 
 
@@ -191,6 +221,8 @@ def evaluate(
     ] = None,
     preset: Preset = "fast",
     components: Components = None,
+    start: Start = 0,
+    end: End = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
     threads: Threads = None,
@@ -208,6 +240,8 @@ def evaluate(
             plot=plot,
             preset=preset,
             components=components,
+            start=start,
+            end=end,
             overwrite=overwrite,
             jobs=jobs,
             cluster=cluster,

@@ -11,15 +11,13 @@ from typing import IO, BinaryIO
 
 import numpy as np
 
-from figureground._core.archive import archive_header, read_archive
-from figureground._core.errors import InputError
+from figureground._core.archive import archive_header
 from figureground._core.jit import kernel
-from figureground._core.types import Floats, PathLike, Pixels
+from figureground._core.types import Floats, Pixels
 from figureground.actions import Trajectories
+from figureground.actions.storage import KIND, VERSION
+from figureground.actions.storage import load_trajectories as load_trajectories
 from figureground.actions.trajectories import DESCRIPTORS
-
-_KIND = "set of trajectories"
-_VERSION = 1
 
 
 def write_text(file: BinaryIO, table: Floats, length: int) -> None:
@@ -53,7 +51,7 @@ def writing_compact(
         count = spools["frame"][0].tell() // spools["frame"][1].itemsize
         with zipfile.ZipFile(draft, "w") as archive:
             with archive.open("header.npy", "w") as entry:
-                np.save(entry, archive_header(_KIND, _VERSION, settings))
+                np.save(entry, archive_header(KIND, VERSION, settings))
             for name, (spool, like) in spools.items():
                 layout = {
                     "descr": like.dtype.str,
@@ -69,14 +67,6 @@ def writing_compact(
 def compact(part: Trajectories) -> Trajectories:
     """The same with descriptors in 16 bits."""
     return replace(part, **{name: getattr(part, name).astype(np.float16) for name in DESCRIPTORS})
-
-
-def load_trajectories(path: PathLike) -> Trajectories:
-    """Read an .npz of `actions extract`. Its descriptors are float16."""
-    try:
-        return Trajectories(**read_archive(Path(path), _KIND, _VERSION)[1])
-    except TypeError as error:
-        raise InputError(f"{path}: is damaged; extract it again.") from error
 
 
 @kernel

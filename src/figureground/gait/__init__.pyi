@@ -1,6 +1,9 @@
 from .discriminant import RegularisedDiscriminant as RegularisedDiscriminant
 from .gallery import Candidate as Candidate
 from .gallery import Gallery as Gallery
+from .measures import GaitMeasures as GaitMeasures
+from .measures import Step as Step
+from .measures import measure_walk as measure_walk
 from .paper import leg_region as leg_region
 from .walkers import Walker as Walker
 from .walks import Walk as Walk

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -86,10 +86,14 @@ class Gallery:
         return dict(sorted(Counter(name for name, _ in self._walks).items()))
 
     def enroll(self, name: str, walk: WalkLike) -> int:
-        """Add one person's walks, and say how many were new. Another's walk is refused."""
+        """Add one person's walks, and say how many were new. Another's walk is refused.
+
+        So are masks with several walkers: pick from `find_walks`, and pass those walks.
+        """
         name = self._spelling(check_name(name))
         own = [image for owner, image in self._walks if owner == name]
-        images = (np.rint(255 * one.energy).astype(np.uint8) for one in _walks_of(walk))
+        walks = _walks_of(walk, _only_walker)
+        images = (np.rint(255 * one.energy).astype(np.uint8) for one in walks)
         new = [one for one in images if not any(np.array_equal(one, other) for other in own)]
         for owner, other in self._walks:
             if owner != name and any(_is_same_walk(one, other) for one in new):
@@ -110,7 +114,7 @@ class Gallery:
         """Everyone enrolled, nearest first. By default the threshold is the gallery's own."""
         if not self._walks:
             raise InputError("the gallery is empty; enrol someone first.")
-        walks = _walks_of(walk)
+        walks = _walks_of(walk, main_walks)
         energies = np.stack([one.energy for one in walks])
         weights = [one.size for one in walks]
         distances = by_strips = np.average(self._strips.distances(energies), 0, weights)
@@ -202,15 +206,21 @@ def check_name(name: str) -> str:
     return name
 
 
-def _walks_of(footage: WalkLike) -> list[Walk]:
+def _walks_of(footage: WalkLike, choose: Callable[[list[Walk]], list[Walk]]) -> list[Walk]:
     if isinstance(footage, Walk):
         return [footage]
     if isinstance(footage, list | tuple) and footage and isinstance(footage[0], Walk):
         return list(footage)
     try:
-        return main_walks(find_walks(footage))  # type: ignore[arg-type]
+        return choose(find_walks(footage))  # type: ignore[arg-type]
     except InputError as error:
         raise InputError(f"the footage {error}") from error
+
+
+def _only_walker(walks: list[Walk]) -> list[Walk]:
+    if (count := len({walk.walker for walk in walks})) > 1:
+        raise InputError(f"shows several walkers ({count}); pass one's walks from find_walks.")
+    return walks
 
 
 def _is_same_walk(energy: Pixels, other: Pixels) -> bool:

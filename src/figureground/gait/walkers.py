@@ -1,14 +1,16 @@
-"""Generated walkers, each with their traits build and stride. No real person's data is in them."""
+"""Generated walkers, each with their own build and stride. No real person's data is in them."""
 
-from collections.abc import Iterator
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from typing import Literal, TypeVar
 
 import cv2
 import numpy as np
 
+from figureground._core.errors import UsageError
 from figureground._core.types import Pixels
 
 Condition = Literal["normal", "bag", "coat"]
+Angle = TypeVar("Angle", float, np.ndarray)
 
 # Each trait's mean and spread among people; lengths are in heights and angles in radians.
 # These, and the proportions in `_pose`, were chosen by hand.
@@ -67,6 +69,7 @@ class Walker:
         size: tuple[int, int] = (320, 240),
         rate: float = 25,
         rough: bool = False,
+        step_times: Sequence[float] | None = None,
     ) -> Iterator[Pixels]:
         """Draw one walk.
 
@@ -82,26 +85,30 @@ class Walker:
             The number of masks, their width and height, and how many there are a second.
         rough
             Whether they have the wandering outline and the gaps of background subtraction.
+        step_times
+            The seconds of each step in turn, repeated as needed: [0.5, 0.6] is a limp. The ankles
+            are farthest apart in the first frame, and as each step ends.
 
         Yields
         ------
         uint8 (H, W)
             255 on the figure, and 0 elsewhere.
         """
-        rng = np.random.default_rng([1, self._seed, take])
-        z_scores = self._z_scores + rng.normal(0, _DAY_TO_DAY, len(_TRAITS))
-        traits = {
-            name: mean + spread * z
-            for (name, (mean, spread)), z in zip(_TRAITS.items(), z_scores, strict=True)
-        }
+        if step_times is not None and not (len(step_times) and min(step_times) > 0):
+            raise UsageError(f"`step_times` must be seconds above 0, not {step_times!r}.")
+        traits, rng = self._traits(take)
         start = rng.random()
         outfit = rng.random(4)
         angle = np.radians(view + rng.normal(0, 2))
         forward, aside = np.array([[-np.sin(angle), np.cos(angle)], [np.cos(angle), np.sin(angle)]])
         camouflage = rng.normal(rng.normal(0, 25), 45, (size[1] // 8, size[0] // 8))
-        for frame in range(frames):
-            cycles = (frame - frames / 2) / rate / traits["seconds"]
-            x, nearer = forward * cycles * 4 * traits["hip"] * np.sin(traits["stride"])
+        progress = (np.arange(frames) - frames / 2) / rate / traits["seconds"]
+        if step_times is not None and frames:
+            progress = _steps_taken(step_times, np.arange(frames) / rate) / 2
+            start = _widest_phase(traits) / (2 * np.pi) + progress[-1] / 2
+            progress -= progress[-1] / 2
+        for cycles in progress:
+            x, nearer = forward * cycles * _stride(traits)
             scale = 0.5 * size[1] * 6 / max(6 - nearer, 2)
             parts = _pose(traits, 2 * np.pi * (start + cycles), condition, outfit)
             ground = min(min(a[1] - r, b[1] - s) for a, r, b, s in parts)
@@ -119,6 +126,48 @@ class Walker:
                 is_near = cv2.dilate(mask, np.ones((5, 5))) > 0
                 mask = 255 * ((level > 127) & is_near).view(np.uint8)
             yield mask
+
+    def stride(self, take: int = 0) -> float:
+        """The length of two steps in that take, in body heights."""
+        return _stride(self._traits(take)[0])
+
+    def _traits(self, take: int) -> tuple[dict[str, float], np.random.Generator]:
+        """Those of one take, and the generator of the rest of it."""
+        rng = np.random.default_rng([1, self._seed, take])
+        z_scores = self._z_scores + rng.normal(0, _DAY_TO_DAY, len(_TRAITS))
+        traits = {
+            name: mean + spread * z
+            for (name, (mean, spread)), z in zip(_TRAITS.items(), z_scores, strict=True)
+        }
+        return traits, rng
+
+
+def _stride(traits: dict[str, float]) -> float:
+    return float(4 * traits["hip"] * np.sin(traits["stride"]))
+
+
+def _steps_taken(step_times: Sequence[float], times: np.ndarray) -> np.ndarray:
+    """The steps, with fractions, that are done at `times`. The pace changes smoothly."""
+    from scipy.interpolate import PchipInterpolator  # slow to import, and seldom needed
+
+    count = int(times[-1] / min(step_times)) + 2
+    ends = np.cumsum([0, *np.resize(step_times, count)])
+    return PchipInterpolator(ends, np.arange(count + 1))(times)
+
+
+def _leg_angles(traits: dict[str, float], turn: Angle) -> tuple[Angle, Angle]:
+    """Of the thigh, forward of straight down, and of the knee's bend."""
+    thigh = 0.08 + traits["stride"] * np.sin(turn)
+    bend = traits["flex"] * (0.08 + np.maximum(np.cos(turn + 0.45), 0) ** 2)
+    return thigh, bend
+
+
+def _widest_phase(traits: dict[str, float]) -> float:
+    """The phase at which one ankle is farthest ahead of the other."""
+    phases = np.radians(np.arange(360))
+    thigh, bend = _leg_angles(traits, phases)
+    ankle = (1 - traits["knee"]) * np.sin(thigh) + traits["knee"] * np.sin(thigh - bend)
+    return float(phases[np.argmax(ankle - np.roll(ankle, 180))])
 
 
 def _pose(
@@ -142,8 +191,7 @@ def _pose(
     for side in -1, 1:
         out = np.array([0, 0, side])
         turn = phase + np.pi * (side > 0)
-        thigh = 0.08 + traits["stride"] * np.sin(turn)
-        bend = traits["flex"] * (0.08 + np.maximum(np.cos(turn + 0.45), 0) ** 2)
+        thigh, bend = _leg_angles(traits, turn)
         hip = pelvis + traits["stance"] * out
         knee = along(hip, thigh, traits["hip"] * (1 - traits["knee"]))
         ankle = along(knee, thigh - bend, traits["hip"] * traits["knee"] - 0.025)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import cv2
@@ -20,7 +20,7 @@ from figureground.gait.tracks import Track, track_figures
 _TURN = 0.5  # the distance travelled back, after which a walker has turned
 _LONG_WAY = 1.2  # a distance that takes many steps, even if they cannot be counted
 _STANDING = 0.03  # the distance from a stretch's ends within which a walker stands
-_CAMERA_DISTANCE = 3  # assumed, to turn a change of height into a distance
+CAMERA_DISTANCE = 3  # assumed, to turn a change of height into a distance
 _SIDEWAYS = 0.7  # of the distance in depth, from which a walk counts as across the picture
 _LEAST_CORRELATION = 0.12  # the autocorrelation of a gait at its period
 _LEAST_CORRELATION_IN_PLACE = 0.3  # the same for one that goes nowhere
@@ -28,6 +28,10 @@ _WHOLE_HEIGHT = 0.85  # of the tallest nearby; a shorter silhouette has lost its
 _OUTLIER = 1.5  # times the median difference of the trunk, at which a frame has half its weight
 _SPECK = 0.04  # of the largest walk's size; even a clear walk is dropped below it
 _PROMINENT = 0.5  # of the main walker's size, from which another figure counts too
+
+
+class NoWalkError(InputError):
+    """The footage can be read, but nobody walks in it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +44,7 @@ class Walk:
         The gait energy image: float32 (64, 48) in 0..1, the mean silhouette over whole steps,
         mirrored to walk to the left or toward the camera.
     walker
-        The same number for the stretches of one track.
+        The same number for the stretches of one track, from 1 in order of appearance.
     first, last
         The numbers of the frames that it spans, from 0.
     period, cycles
@@ -52,6 +56,9 @@ class Walk:
         How much of the footage it fills, over all its frames.
     is_directed
         Whether its direction is known, which it is not on a treadmill.
+    frames, boxes, centres
+        The N frames in which the whole figure is seen, its (N, 4) boxes of x, y, width and height
+        in them, and the x of its upper half's centre.
     """
 
     energy: Floats
@@ -63,6 +70,9 @@ class Walk:
     signal: Floats | None = None
     size: float = 1
     is_directed: bool = False
+    frames: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+    boxes: Floats = field(default_factory=lambda: np.empty((0, 4), np.float32))
+    centres: Floats = field(default_factory=lambda: np.empty(0, np.float32))
 
     @classmethod
     def from_energy(cls, image: Pixels) -> "Walk":
@@ -115,11 +125,11 @@ def find_walks(masks: Iterable[ArrayLike]) -> list[Walk]:
         longest = max(longest, len(track.frames))
         walks += filter(None, (_measure(track, part) for part in _stretches(track)))
     if not longest:
-        raise InputError(
+        raise NoWalkError(
             "shows no walker; the whole figure must be in view, and light on black in a mask."
         )
     if not walks:
-        raise InputError(
+        raise NoWalkError(
             "shows less than one gait cycle; film two or more steps with the whole figure in view."
         )
     # Flaws of a mask can have a rhythm too, but they are small beside a walker and go nowhere.
@@ -129,7 +139,9 @@ def find_walks(masks: Iterable[ArrayLike]) -> list[Walk]:
         for walk in walks
         if walk.size > (_SPECK if walk.is_directed and walk.period else _PROMINENT) * largest
     ]
-    return sorted(walks, key=lambda walk: (walk.first, walk.walker))
+    walks.sort(key=lambda walk: (walk.first, walk.walker))
+    tracks = list(dict.fromkeys(walk.walker for walk in walks))
+    return [replace(walk, walker=1 + tracks.index(walk.walker)) for walk in walks]
 
 
 def main_walks(walks: list[Walk]) -> list[Walk]:
@@ -154,7 +166,7 @@ def _travel(track: Track, kept: np.ndarray) -> Floats:
     x, heights = np.array([(one.x, one.box[3]) for one in track.silhouettes], np.float32)[kept].T
     heights = cv2.medianBlur(heights, 5).ravel()
     aside = x / np.median(heights)
-    away = -_CAMERA_DISTANCE * np.log(heights)
+    away = -CAMERA_DISTANCE * np.log(heights)
     return aside if np.ptp(aside) > _SIDEWAYS * np.ptp(away) else away
 
 
@@ -209,16 +221,28 @@ def _measure(track: Track, kept: np.ndarray) -> Walk | None:
         return None
     if period and cycles < 1:
         return None
-    heights = np.array([track.silhouettes[index].box[3] for index in kept], np.float32)
+    boxes = np.array([track.silhouettes[index].box for index in kept], np.float32)
+    heights = boxes[:, 3]
     in_whole_steps = (frames - frames[0] >= spare) & (frames[-1] - frames >= spare)
     weights = _robust_weights(images) * heights**2 * in_whole_steps
     energy = np.tensordot(weights / weights.sum(), images, 1).astype(np.float32)
     is_directed = abs(way) > _TURN / 2
     if is_directed and way > 0:
         energy = np.ascontiguousarray(energy[:, ::-1])
-    first, last = int(frames[0]), int(frames[-1])
-    size = float(heights @ images.sum((1, 2)))
-    return Walk(energy, track.walker, first, last, period, cycles, signal, size, is_directed)
+    return Walk(
+        energy,
+        track.walker,
+        first=int(frames[0]),
+        last=int(frames[-1]),
+        period=period,
+        cycles=cycles,
+        signal=signal,
+        size=float(heights @ images.sum((1, 2))),
+        is_directed=is_directed,
+        frames=frames,
+        boxes=boxes,
+        centres=np.array([track.silhouettes[index].x for index in kept], np.float32),
+    )
 
 
 def _robust_weights(images: Floats) -> Floats:

@@ -9,18 +9,20 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import average_precision_score
 
+from figureground._core.times import Time
 from figureground._core.types import PathLike, Progress
 from figureground.actions import Settings
 from figureground.actions.classifier import ActionClassifier
-from figureground.actions.model import margins, statistics_of
+from figureground.actions.model import margins, peak_activity, shows_action, statistics_of
 from figureground.batch.discovery import labelled_clips
 from figureground.batch.runner import Runner
 from figureground.files.charts import chart
 from figureground.files.datasets.action_splits import with_official_split
+from figureground.files.lists import trimmed
 from figureground.files.targets import Target
 from figureground.workflows.actions.folds import folds_of
-from figureground.workflows.actions.recognition import check_classes
 from figureground.workflows.actions.store import extract_all
+from figureground.workflows.actions.training import check_classes
 
 _NO_MARGIN = -1e3  # below any SVM's: for a class that was not trained, or a clip with no label
 
@@ -56,6 +58,8 @@ def evaluate_actions(
     split: int = 1,
     plot: PathLike | None = None,
     components: int | None = None,
+    start: Time = 0,
+    end: Time | None = None,
     jobs: int | None = None,
     cluster: Executor | str | None = None,
     overwrite: bool = False,
@@ -67,7 +71,7 @@ def evaluate_actions(
 
     Parameters
     ----------
-    clips, components, jobs, cluster, overwrite, threads, progress
+    clips, components, start, end, jobs, cluster, overwrite, threads, progress
         As for `train_actions`. A clip that gets no label counts as wrong.
     splits, split
         A folder of UCF's or HMDB51's split files, and the number of the split. Without, the clips'
@@ -89,7 +93,7 @@ def evaluate_actions(
     source = Path(clips)
     runner = Runner(jobs, threads, cluster)
     chosen = Settings(**settings)
-    listed = labelled_clips(source)
+    listed = trimmed(labelled_clips(source), start, end)
     listed = listed if splits is None else with_official_split(listed, Path(splits), split)
     check_classes(listed, source)
     folds = folds_of(listed, source)
@@ -102,17 +106,18 @@ def evaluate_actions(
     with tempfile.TemporaryDirectory(prefix="figureground-") as folder:
         found = extract_all([*folds[0][0], *folds[0][1]], chosen, Path(folder), runner, progress)
         for train, test in folds:
-            train = [clip for clip in train if clip.path in found]
+            train = [clip for clip in train if clip.part in found]
             check_classes(train, source)
             model = ActionClassifier(
                 components, preset=chosen.preset, threads=None if cluster else threads
             )
-            model.fit([found[clip.path] for clip in train], [clip.label for clip in train])
+            model.fit([found[clip.part] for clip in train], [clip.label for clip in train])
             for clip in test:
                 truths.append(classes.index(clip.label))
                 rows.append(np.full(len(classes), _NO_MARGIN))
-                if clip.path in found:
-                    statistics = statistics_of(model, found[clip.path])
+                own = found.get(clip.part)
+                if own and shows_action(model, len(own), peak_activity(own)):
+                    statistics = statistics_of(model, own)
                     rows[-1][np.isin(classes, model.classes_)] = margins(model, statistics)
     table = np.array(rows)
     predicted = np.where(table.max(1) > _NO_MARGIN, table.argmax(1), -1)

@@ -5,15 +5,17 @@ import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import islice
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from figureground._core.errors import InputError, TruncatedError, UsageError
 from figureground._core.files import staged
 from figureground._core.threads import queue_depth, run_ahead
+from figureground._core.times import Time, as_seconds
 from figureground._core.types import PathLike, Pixels
 from figureground.actions import Settings, Trajectories, stream_trajectories
 from figureground.actions.extraction import FrameTrajectories, why_none
@@ -21,7 +23,9 @@ from figureground.batch.job import Job, JobFiles, as_function
 from figureground.files.boxes import read_boxes
 from figureground.files.targets import STANDARD_OUTPUT, Target
 from figureground.files.trajectories import write_text, writing_compact
-from figureground.media import Clip, Frame, open_clip
+from figureground.media import Clip, Excerpt, Frame, open_clip
+from figureground.media.clip import reached
+from figureground.media.excerpt import no_frames_error
 from figureground.media.sound import Sound
 from figureground.workflows.actions.drawing import draw_trajectories
 
@@ -40,6 +44,8 @@ class ExtractJob(Settings, Job):
         As in `figureground.actions.Settings`.
     first, last
         Frame numbers, from 0.
+    start, end
+        The same limits as times, in their place.
     boxes
         A .bb file of the people in each frame.
     show
@@ -65,6 +71,8 @@ class ExtractJob(Settings, Job):
 
     first: int = 0
     last: int | None = None
+    start: Time = 0
+    end: Time | None = None
     boxes: PathLike | None = None
     show: PathLike | None = None
     format: str = "npz"
@@ -77,9 +85,15 @@ class ExtractJob(Settings, Job):
     def settings(self) -> Settings:
         return Settings(**{field.name: getattr(self, field.name) for field in fields(Settings)})
 
+    @property
+    def _has_times(self) -> bool:
+        return bool(as_seconds(self.start)) or self.end is not None
+
     def files(self) -> JobFiles:
         if self.first < 0 or (self.last is not None and self.last < self.first):
             raise UsageError(f"`first` ({self.first}) must be 0 or more, and no later than `last`.")
+        if self._has_times and (self.first or self.last is not None):
+            raise UsageError("give either `start` and `end`, or `first` and `last`, not both.")
         suffixes = SUFFIXES[::-1] if self.format == "txt" else SUFFIXES
         is_printed = self.output == STANDARD_OUTPUT
         target = None if is_printed else Target.file(self.path, self.output, suffixes)
@@ -88,8 +102,10 @@ class ExtractJob(Settings, Job):
 
     def write(self, files: JobFiles) -> int:
         clip = open_clip(self.source)
+        if self._has_times:
+            return self._by_frame_numbers(clip).write(files)
         film = files.results.get("show")
-        is_text = files.output.suffix.lower() != ".npz"
+        is_text = "output" not in files.results or files.output.suffix.lower() != ".npz"
         people = None if self.boxes is None else read_boxes(Path(self.boxes))
         # The text's time column is a share of all frames, so they are counted first.
         total = self._count_frames(clip) if is_text or people else 0
@@ -161,6 +177,19 @@ class ExtractJob(Settings, Job):
         return lambda kept: write_text(
             text, kept.table(clip.width, clip.height, self.first, total), self.length
         )
+
+    def _by_frame_numbers(self, clip: Clip) -> Self:
+        """The same job with `first` and `last`: results and boxes count frames from the file's."""
+        excerpt = Excerpt.between(clip, self.start, self.end)
+        before = count = 0
+        with suppress(TruncatedError):  # extracting will raise it
+            for frame in clip.timed(0, excerpt.end):
+                before += not reached(frame.time, excerpt.start)
+                count += 1
+        if before == count:
+            raise no_frames_error(excerpt)
+        last = None if self.end is None else count - 1
+        return replace(self, first=before, last=last, start=0, end=None)
 
     def _frames(self, clip: Clip) -> Generator[Frame]:
         with closing(clip.timed()) as frames:

@@ -1,6 +1,7 @@
 """The trajectories of many labelled clips, extracted once and kept on disk."""
 
 import logging
+from collections import deque
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import fields
@@ -17,37 +18,42 @@ from figureground._core.types import Progress
 from figureground.actions import Settings, Trajectories, stream_trajectories
 from figureground.actions.extraction import FrameTrajectories, why_none
 from figureground.actions.model import LEAST_TRAJECTORIES
+from figureground.actions.sizes import WORKING_SIDE, scaled
 from figureground.batch.fingerprints import digest
 from figureground.batch.ledger import Ledger, Provenance
 from figureground.batch.runner import Runner
 from figureground.files.lists import Labelled
 from figureground.files.trajectories import compact
-from figureground.media import Clip, Frame, open_clip
-from figureground.vision.resample import resize
+from figureground.media import Clip, Excerpt, Frame, open_clip
+from figureground.media.excerpt import no_frames_error
+from figureground.workflows.answers import tasks_for_parts
+
+Part = tuple[Path, float, float | None]  # as `Labelled.part`
 
 # Chosen by hand.
-_SHORTER_SIDE = 240  # pixels; more only costs time
 _MOST_ROWS = 20_000  # trajectories of one clip; a Fisher vector is a mean, and that many fix it
 
 _log = logging.getLogger(__name__)
 
 
 def frame_trajectories(
-    clip: Clip, settings: Settings, threads: int
+    excerpt: Excerpt, settings: Settings, least_side: int, threads: int
 ) -> Generator[tuple[FrameTrajectories, Frame]]:
     """Each frame's trajectories, at the size that the classifier works at, with the frame."""
-    scale = min(1, _SHORTER_SIDE / min(clip.width, clip.height))
-    waiting = []
-    size = round(scale * clip.width), round(scale * clip.height)
-    with closing(clip.timed()) as frames:
+    waiting: deque[Frame] = deque()
+    with closing(excerpt.clip.timed(excerpt.start, excerpt.end)) as frames:
 
         def pictures() -> Generator[np.ndarray]:
+            frame = None
             for frame in frames:
-                waiting.append(frame._replace(pixels=resize(frame.pixels, size)))
-                yield waiting[-1].pixels
+                pixels = scaled(frame.pixels, least_side, WORKING_SIDE)
+                waiting.append(frame._replace(pixels=pixels))
+                yield pixels
+            if frame is None:
+                raise no_frames_error(excerpt)
 
         for ended in stream_trajectories(pictures(), settings, threads=threads):
-            yield ended, waiting.pop(0)
+            yield ended, waiting.popleft()
 
 
 def too_few(clip: Clip, settings: Settings, frames: int, count: int) -> str:
@@ -79,32 +85,34 @@ def extract_all(
     folder: Path,
     runner: Runner,
     progress: Progress | None,
-) -> dict[Path, Trajectories]:
+) -> dict[Part, Trajectories]:
     """The trajectories of each clip that has any. The others are named in warnings.
 
     They are kept in `folder`, and what it holds of the same clips and settings is used again.
     """
     ledger = Ledger(folder)
-    found: dict[Path, Trajectories] = {}
-    provenances = {}
-    for path in dict.fromkeys(clip.path for clip in clips):
-        file = folder / f"{digest(str(path.absolute()))}.npz"
-        provenance = Provenance("trajectories", [file], {"source": path}, vars(settings))
+    found: dict[Part, Trajectories] = {}
+    missing = []
+    for part, clip in {clip.part: clip for clip in clips}.items():
+        times = {"start": clip.start, "end": clip.end}
+        file = folder / f"{digest(f'{clip.path.absolute()} {times}')}.npz"
+        options = vars(settings) | times | {"least_side": WORKING_SIDE}
+        provenance = Provenance("trajectories", [file], {"source": clip.path}, options)
         if notes := ledger.find(provenance):
-            found[path] = _Stored(file, notes["count"])
+            found[part] = _Stored(file, notes["count"])
         else:
-            provenances[path] = provenance
-    paths = list(provenances)
+            missing.append((clip, provenance))
     known = len(found)
-    tasks = runner.tasks(partial(_subsample, settings=settings), paths)
+    subsample = partial(_subsample, settings=settings)
+    tasks = tasks_for_parts(runner, subsample, [clip for clip, _ in missing])
     with closing(runner.run(tasks)) as attempts:
         for done, (number, attempt) in enumerate(attempts, known + 1):
             if progress:
-                progress(done, done / (known + len(paths)))
+                progress(done, done / (known + len(missing)))
             if attempt.result is None:
                 _log.warning("%s It is left out.", attempt.error)
                 continue
-            provenance = provenances[paths[number]]
+            clip, provenance = missing[number]
             (file,) = provenance.results
             with (
                 ledger.making(provenance) as made,
@@ -113,19 +121,22 @@ def extract_all(
             ):
                 np.savez(stream, **vars(attempt.result))
                 made["count"] = len(attempt.result)
-            found[paths[number]] = _Stored(file, len(attempt.result))
+            found[clip.part] = _Stored(file, len(attempt.result))
     return found
 
 
-def _subsample(path: Path, settings: Settings, threads: int) -> Trajectories:
+def _subsample(
+    path: Path, settings: Settings, start: float, end: float | None, threads: int
+) -> Trajectories:
     """An even sample of a clip's trajectories, or all of them."""
     clip = open_clip(path)
+    excerpt = Excerpt(clip, start, end)
     rng = np.random.default_rng(0)
     parts = []
     share = 1.0
     count = frames = 0
     with opencv_threads(1):
-        for ended, _ in frame_trajectories(clip, settings, threads):
+        for ended, _ in frame_trajectories(excerpt, settings, WORKING_SIDE, threads):
             parts.append(compact(ended.kept[rng.random(len(ended.kept)) < share]))
             count += len(parts[-1])
             frames += 1
@@ -134,5 +145,6 @@ def _subsample(path: Path, settings: Settings, threads: int) -> Trajectories:
                 share /= 2
                 count = len(parts[0])
     if count < LEAST_TRAJECTORIES:
-        raise InputError(f"{path}: {too_few(clip, settings, frames, count)}")
+        where = f"{path} from {start:g} s" if start or end else path
+        raise InputError(f"{where}: {too_few(clip, settings, frames, count)}")
     return Trajectories.joined(parts)

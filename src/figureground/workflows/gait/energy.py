@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
+from figureground._core.times import Time
 from figureground.batch.job import Job, JobFiles
 from figureground.files.charts import chart
 from figureground.files.targets import Target
 from figureground.gait import Walk, leg_region
-from figureground.workflows.gait.walks import read_walks
+from figureground.workflows.gait.walks import ClipWalks, read_walks
 
 _MOST_ROWS = 12
 
@@ -21,6 +22,8 @@ _log = logging.getLogger(__name__)
 class EnergyJob(Job):
     """Draw each walk's energy image, leg region and cycle signal in a .png."""
 
+    start: Time = 0
+    end: Time | None = None
     fps: float = 25
 
     name = "energy"
@@ -30,10 +33,12 @@ class EnergyJob(Job):
         return JobFiles({"output": picture}, source=self.source)
 
     def write(self, files: JobFiles) -> int:
-        walks, rate = read_walks(self.source, fps=self.fps, threads=self.cores)
-        _draw(files.output, walks[:_MOST_ROWS], rate)
-        for walk in walks:
-            _log.info("%s: %s", self.path, _caption(walk, rate))
+        found = read_walks(
+            self.source, start=self.start, end=self.end, fps=self.fps, threads=self.cores
+        )
+        _draw(files.output, found)
+        for walk in found.walks:
+            _log.info("%s: %s", self.path, _caption(walk, found.rate))
         return 1
 
 
@@ -43,7 +48,8 @@ def _caption(walk: Walk, rate: float) -> str:
     )
 
 
-def _draw(path: Path, walks: list[Walk], rate: float) -> None:
+def _draw(path: Path, found: ClipWalks) -> None:
+    walks = found.walks[:_MOST_ROWS]
     with chart(path, 10, 2.8 * len(walks)) as figure:
         rows = figure.subplots(len(walks), 3, squeeze=False, width_ratios=(1, 1, 3))
         for walk, (body, legs, signal) in zip(walks, rows, strict=True):
@@ -54,6 +60,6 @@ def _draw(path: Path, walks: list[Walk], rate: float) -> None:
                 axes.imshow(image, "gray", vmin=0, vmax=1)
                 axes.set(title=title, xticks=[], yticks=[])
             spread = np.empty(0) if walk.signal is None else walk.signal
-            signal.plot((walk.first + np.arange(len(spread))) / rate, spread)
-            title = _caption(walk, rate).capitalize()
+            signal.plot(found.times[walk.first :][: len(spread)], spread)
+            title = _caption(walk, found.rate).capitalize()
             signal.set(title=title, xlabel="seconds", ylabel="spread of the legs")

@@ -53,7 +53,7 @@ def read_casia(
 
     def read(source: Path) -> Floats | None:
         try:
-            walks, _ = read_walks(source, fps=25, threads=1)
+            walks = read_walks(source, fps=25, threads=1).walks
             return max(walks, key=lambda walk: walk.size).energy
         except InputError:
             return None
