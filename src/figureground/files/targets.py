@@ -3,20 +3,22 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
 
 from figureground._core.errors import OutputError, UsageError
-from figureground._core.files import real, staged
+from figureground._core.files import real
 from figureground._core.types import PathLike
+from figureground.files.clip_folders import ClipFolder
 from figureground.media import Clip, Frame, is_image
-from figureground.media.formats import SUFFIXES
-from figureground.media.images import encode_png, list_images
-from figureground.media.sequence_writer import PngSequence, write_sequence
+from figureground.media.formats import PIPE, SUFFIXES, suffix_of
+from figureground.media.images import JPEG_SUFFIXES, list_images
+from figureground.media.sequence_writer import PngSequence
 from figureground.media.sound import Sound
-from figureground.media.video_writer import write_video
+from figureground.media.writing import write_footage
 
-STANDARD_OUTPUT = "-"
+STANDARD_OUTPUT = PIPE
 
 
 def names_folder(output: PathLike) -> bool:
@@ -32,29 +34,19 @@ def stem_of(source: Path) -> str:
 
 @dataclass(frozen=True)
 class Target:
-    """One result: a video, a PNG, or for moving footage a sequence of PNGs."""
+    """One result: a video, an animation, a picture, or for moving footage a sequence of PNGs."""
 
     path: Path
-    sequence: PngSequence | None
+    sequence: PngSequence | ClipFolder | None
 
     @classmethod
     def for_source(
         cls, source: Path, output: PathLike, format: str | None, moving: str
     ) -> "Target":
         """Where the result for `source` goes; in a folder, video is `moving` unless `format`."""
-        path = Path(output)
         still = is_image(source)
-        in_folder = names_folder(output)
-        suffix = None if format is None else "." + format.lower().removeprefix(".")
-        if suffix not in (None, *SUFFIXES):
-            raise UsageError(f"`format` is one of {', '.join(SUFFIXES)}, not {format!r}.")
-        if in_folder:
-            path /= stem_of(source) + (suffix or (".png" if still else moving))
-        elif suffix not in (None, path.suffix.lower()):
-            raise UsageError(
-                f"{path}: `format` is for a folder; end the output in / or drop `format`."
-            )
-        return cls.named(path, still=still, literal=in_folder)
+        path = _path_for(source, output, format, SUFFIXES, ".png" if still else moving)
+        return cls.named(path, still=still, literal=names_folder(output))
 
     @classmethod
     def for_masks(
@@ -64,9 +56,11 @@ class Target:
         return cls.for_source(source, output, format, ".mp4" if in_colour else ".mkv")
 
     @classmethod
-    def file(cls, source: Path, output: PathLike, suffixes: Sequence[str]) -> "Target":
-        """A picture or table that ends in one of `suffixes`; in a folder, in the first."""
-        path = Path(output, stem_of(source) + suffixes[0]) if names_folder(output) else Path(output)
+    def file(
+        cls, source: Path, output: PathLike, suffixes: Sequence[str], format: str | None = None
+    ) -> "Target":
+        """A picture or table that ends in one of `suffixes`; in a folder, `format` or the first."""
+        path = _path_for(source, output, format, suffixes, suffixes[0])
         if path.suffix.lower() not in suffixes:
             raise UsageError(f"{path}: must end in {' or '.join(suffixes)}; rename it.")
         return cls(path, None)
@@ -80,6 +74,8 @@ class Target:
                 f"{path}: is not an output format; end it in {', '.join(SUFFIXES)}, "
                 "or in / for a folder."
             )
+        if suffix in JPEG_SUFFIXES and not still:
+            raise UsageError(f"{path}: JPEG holds one photo; for footage use .mp4, or .png.")
         if still or suffix != ".png":
             return cls(path, None)
         sequence = PngSequence(path.with_suffix("")) if literal else PngSequence.named(path)
@@ -109,19 +105,36 @@ class Target:
         if at_risk and not overwrite:
             raise UsageError(f"{self.path}: already exists; pass `overwrite` to replace it.")
 
-    def write(self, frames: Iterable[Frame], source: Clip, *, sound: Sound, threads: int) -> None:
-        """Write one or more frames of `source`, whole or not at all."""
-        if self.sequence:
-            write_sequence(self.sequence, frames, source, sound=sound, threads=threads)
-        elif self._is_images():
-            with staged(self.path) as draft:
-                (frame,) = frames
-                draft.write_bytes(encode_png(frame.pixels))
-        else:
-            write_video(self.path, frames, source, sound=sound, threads=threads)
+    def write(
+        self,
+        frames: Iterable[Frame],
+        source: Clip,
+        *,
+        sound: Sound,
+        threads: int,
+        rate: Fraction | None = None,
+    ) -> int:
+        """Write one or more frames of `source`, whole or not at all, and say how many it has."""
+        place = self.sequence if isinstance(self.sequence, PngSequence) else self.path
+        return write_footage(place, frames, source, sound=sound, threads=threads, rate=rate)
 
     def _is_images(self) -> bool:
-        return self.sequence is not None or self.path.suffix.lower() == ".png"
+        return self.sequence is not None or is_image(self.path)
+
+
+def _path_for(
+    source: Path, output: PathLike, format: str | None, suffixes: Sequence[str], usual: str
+) -> Path:
+    """`output` or, if that is a folder, the name in it that `source` and `format` give."""
+    suffix = None if format is None else suffix_of(format)
+    if suffix not in (None, *suffixes):
+        raise UsageError(f"`format` is one of {', '.join(suffixes)}, not {format!r}.")
+    path = Path(output)
+    if names_folder(output):
+        return path / (stem_of(source) + (suffix or usual))
+    if suffix not in (None, path.suffix.lower()):
+        raise UsageError(f"{path}: `format` is for a folder; end the output in / or drop `format`.")
+    return path
 
 
 def _identity(path: Path) -> tuple[int, int] | str | None:

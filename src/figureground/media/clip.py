@@ -1,7 +1,7 @@
 """What every kind of footage has in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +10,8 @@ from figureground._core.types import Pixels
 
 _LONGEST_DROPOUT = 10  # seconds; FFmpeg takes a longer one in a stream for a discontinuity too
 _LONGEST_PAUSE = 3600  # seconds, in a file with an index
+
+Span = tuple[float, float]  # a start and an end, in seconds
 
 
 class Frame(NamedTuple):
@@ -45,6 +47,8 @@ class Clip(ABC):
         The first frame's time on the file's own clock, which its sound shares.
     audio_tracks
         The stream numbers of the file's sound tracks.
+    timecode
+        That of the first frame, such as "01:00:00:00", or None if the file has none.
     has_alpha
         Whether it may have transparent parts. Unless they are read with alpha, they are black.
     is_still
@@ -61,9 +65,11 @@ class Clip(ABC):
     time_base: Fraction
     origin: Fraction = Fraction(0)
     audio_tracks: tuple[int, ...] = ()
+    timecode: str | None = None
     has_alpha: bool = False
     is_still: bool = False
     seeks: bool = False
+    splices: Sequence[tuple[Span, Fraction]] = ()  # of a reel: each span, and how far it is moved
 
     def __fspath__(self) -> str:
         return str(self.path)

@@ -33,7 +33,7 @@ def open_clip(path: PathLike, *, fps: float = 25, threads: int = 1) -> Clip:
     Examples
     --------
     >>> open_clip("walk.mp4")
-    <Clip 'walk.mp4': 960x540, 25 frames a second, 4.0 s>
+    <Clip 'walk.mp4': 960x540, 30 frames a second, 4.0 s>
     """
     if isinstance(path, Clip):
         return path

@@ -72,16 +72,30 @@ def write_sequence(
         times = stack.enter_context((draft / f"{sequence.prefix}times.csv").open("w"))
         print(_HEADER, file=times)
         first = None
+        tracks: list[SoundTrack] = []
         for number, (png, time, duration) in enumerate(map_ahead(encode, frames, threads), 1):
-            first = time if first is None else first
+            if first is None:
+                first = time
+                tracks = _open_wavs(draft, sequence.prefix, source, first, sound, stack)
             (draft / sequence.frame_name(number)).write_bytes(png)
             print(f"{number},{float(time - first):.6f}", file=times)
+            for track in tracks:
+                track.write_until(time - first)
             end = None if sound is Sound.ALL else time + duration - first
-        for number, track in enumerate(open_sound(source, sound, stack), 1):
-            wav = draft / f"{sequence.prefix}sound{number}.wav"
-            with av.open(wav, "w", "wav", {"rf64": "auto"}) as output:
-                output.metadata["comment"] = _SIGNATURE
-                SoundTrack(track, output, source, first or Fraction(0), "pcm_s24le", ()).finish(end)
+        for track in tracks:
+            track.finish(end)
+
+
+def _open_wavs(
+    folder: Path, prefix: str, source: Clip, first: Fraction, sound: Sound, stack: ExitStack
+) -> list[SoundTrack]:
+    tracks = []
+    for number, track in enumerate(open_sound(source, sound, stack), 1):
+        wav = folder / f"{prefix}sound{number}.wav"
+        output = stack.enter_context(av.open(wav, "w", "wav", {"rf64": "auto"}))
+        output.metadata["comment"] = _SIGNATURE
+        tracks.append(SoundTrack(track, output, source, first, "pcm_s24le", ()))
+    return tracks
 
 
 def _is_our_sound(path: Path) -> bool:

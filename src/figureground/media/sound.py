@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from enum import Enum, auto
 from fractions import Fraction
-from itertools import chain, groupby
+from itertools import takewhile
 from typing import Any
 
 import av
@@ -14,11 +14,13 @@ from av.container import OutputContainer
 
 from figureground.media.clip import Clip, is_break
 from figureground.media.display import drain
+from figureground.media.stream_clip import StreamClip
 from figureground.media.video_clip import open_container
 
 _LAYOUTS = dict(enumerate(["mono", "stereo", "3.0", "quad", "5.0", "5.1", "6.1", "7.1"], 1))
 _BITS_A_CHANNEL = 96_000  # a second, where sound is encoded anew
 _DECODER_WARM_UP = Fraction(1, 4)
+_WORTH_SEEKING = 10  # seconds
 
 _log = logging.getLogger(__name__)
 
@@ -34,7 +36,8 @@ class Sound(Enum):
 class SoundTrack:
     """One track, copied where the container takes it as it is and transcoded otherwise.
 
-    `first` is the time in `clip` that becomes time zero of the result.
+    `first` is the time in `clip` that becomes time zero of the result. Each step passes on a None
+    where a pipe's sound has yet to arrive, so that the picture never waits for it.
     """
 
     def __init__(
@@ -53,7 +56,7 @@ class SoundTrack:
         begins = (source.start_time or 0) * (source.time_base or 0)
         # Packets can be cut only between them, so sound from before time zero needs transcoding.
         fits = source.cctx.codec.canonical_name in copied
-        self._copied = fits and begins >= start - Fraction(1, 1000)
+        self._copied = fits and not clip.splices and begins >= start - Fraction(1, 1000)
         if self._copied:
             self._target = output.add_stream_from_template(source)
         else:
@@ -62,10 +65,13 @@ class SoundTrack:
         for key in {"language", "title"} & source.metadata.keys():
             self._target.metadata[key] = source.metadata[key]
         self._pieces = self._shifted_packets() if self._copied else self._aligned_frames()
+        self._is_finishing = False
         self._next = next(self._pieces, None)
 
     def write_until(self, time: Fraction | None) -> None:
         """Write the sound that begins before `time` of the result, or all that is left."""
+        if self._next is None:
+            self._next = next(self._pieces, None)
         while (piece := self._next) is not None:
             if time is not None and piece.pts * piece.time_base >= time:
                 return
@@ -74,6 +80,7 @@ class SoundTrack:
 
     def finish(self, time: Fraction | None) -> None:
         """Write up to `time`, and flush the encoder."""
+        self._is_finishing = True
         self.write_until(time)
         if not self._copied:
             self._output.mux(self._target.encode(None))
@@ -90,14 +97,23 @@ class SoundTrack:
             target.cctx.format = av.AudioFormat("s32")
         return target
 
-    def _packets(self) -> Iterator["av.Packet[av.AudioStream]"]:
+    def _arrivals(self) -> Iterator["av.Packet[av.AudioStream] | None"]:
+        if not isinstance(self._clip, StreamClip):
+            return self._source.container.demux(self._source)  # type: ignore[attr-defined]
+        packets = self._clip.sound_packets(self._source.index)
+        return takewhile(lambda packet: packet is not None or not self._is_finishing, packets)
+
+    def _packets(self) -> Iterator["av.Packet[av.AudioStream] | None"]:
         """The track's packets, on a clock that carries on where a joined file's jumps."""
         offset = 0
         due = None
+        first = self._zero
+        if self._clip.seeks and first > self._clip.origin + _WORTH_SEEKING:
+            self._source.container.seek(int((first - 1) * av.time_base))  # type: ignore[attr-defined]
         # The picture's reader is the one that reports a file that ends early.
         with suppress(av.FFmpegError):
-            for packet in self._source.container.demux(self._source):  # type: ignore[attr-defined]
-                if packet.dts is not None:
+            for packet in self._arrivals():
+                if packet is not None and packet.dts is not None:
                     jump = 0 if due is None else (packet.dts + offset - due) * packet.time_base
                     if due is not None and is_break(self._clip, jump):
                         offset = due - packet.dts
@@ -108,6 +124,9 @@ class SoundTrack:
     def _shifted_packets(self) -> Iterator[Any]:
         latest = None
         for packet in self._packets():
+            if packet is None:
+                yield None
+                continue
             if (
                 packet.dts is None
                 or packet.is_corrupt
@@ -119,21 +138,48 @@ class SoundTrack:
             packet.stream = self._target
             yield packet
 
-    def _decoded_frames(self) -> Iterator[av.AudioFrame]:
+    def _decoded_frames(self) -> Iterator[av.AudioFrame | None]:
         for packet in self._packets():
+            if packet is None:
+                yield None
+                continue
             end = ((packet.pts or 0) + (packet.duration or 0)) * packet.time_base
             if packet.pts is None or end > self._zero - _DECODER_WARM_UP:
                 with suppress(av.error.InvalidDataError):
                     yield from packet.decode()
 
-    def _converted_frames(self) -> Iterator[av.AudioFrame]:
+    def _spliced(self, frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+        """The frames whose middle is in a span of a reel, at their times in it."""
+        for (start, end), shift in self._clip.splices:
+            for frame in frames:
+                if frame.pts is None or frame.time_base is None:
+                    continue
+                time = frame.pts * frame.time_base - self._clip.origin
+                middle = time + Fraction(frame.samples, 2 * frame.rate)
+                if middle >= end:
+                    break
+                if middle >= start:
+                    frame.pts += round(shift / frame.time_base)
+                    yield frame
+
+    def _converted_frames(self) -> Iterator[av.AudioFrame | None]:
         """Frames in the encoder's format; a broadcast may change its own part-way."""
         target = self._target.cctx
-        runs = groupby(self._decoded_frames(), lambda f: (f.format.name, f.layout.name, f.rate))
-        for _, run in runs:
-            resampler = av.AudioResampler(target.format, target.layout, target.rate)
-            for frame in chain(run, [None]):
-                yield from resampler.resample(frame)
+        frames = self._decoded_frames()
+        frames = self._spliced(filter(None, frames)) if self._clip.splices else frames
+        resampler = None
+        last_kind = None
+        for frame in frames:
+            if frame is None:
+                yield None
+                continue
+            kind = frame.format.name, frame.layout.name, frame.rate
+            if resampler is None or kind != last_kind:
+                yield from resampler.resample(None) if resampler else ()
+                resampler = av.AudioResampler(target.format, target.layout, target.rate)
+                last_kind = kind
+            yield from resampler.resample(frame)
+        yield from resampler.resample(None) if resampler else ()
 
     def _aligned_frames(self) -> Iterator[Any]:
         """Sound that starts at time zero exactly, with silence where the source has gaps."""
@@ -154,8 +200,11 @@ class SoundTrack:
         ]
         graph.link_nodes(source, *(graph.add(*step) for step in steps)).configure()
         due = 0
-        for frame in chain(self._converted_frames(), [None]):
-            if frame is not None and frame.pts is not None and frame.time_base is not None:
+        for frame in self._converted_frames():
+            if frame is None:
+                yield None
+                continue
+            if frame.pts is not None and frame.time_base is not None:
                 frame.pts = round((frame.pts * frame.time_base - self._zero) / tick)
                 frame.time_base = tick
                 # The filter would hold all of a gap's silence at once.
@@ -165,6 +214,8 @@ class SoundTrack:
                 due = max(frame.pts + frame.samples, 0)
             graph.push(frame)
             yield from drain(graph)
+        graph.push(None)
+        yield from drain(graph)
 
 
 def _silence(like: av.AudioFrame, pts: int) -> av.AudioFrame:
@@ -184,7 +235,10 @@ def open_sound(clip: Clip, sound: Sound, stack: ExitStack) -> list[av.AudioStrea
     if sound is Sound.NONE:
         return tracks
     for number, index in enumerate(clip.audio_tracks, 1):
-        stream = stack.enter_context(open_container(clip.path)).streams[index]
+        if isinstance(clip, StreamClip):
+            stream = clip.sound_track(index)
+        else:
+            stream = stack.enter_context(open_container(clip.path)).streams[index]
         if isinstance(stream, av.AudioStream) and stream.cctx and stream.cctx.channels:
             tracks.append(stream)
         else:

@@ -2,10 +2,10 @@
 
 import logging
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,8 @@ from figureground.media.clip import Clip, Frame, is_break, reached
 from figureground.media.display import Display, container_crop, deinterlace
 from figureground.media.images import on_black
 from figureground.media.limits import MAX_VIDEO_PIXELS, check_size
+
+PacketTaker = Callable[["av.Packet[Any]"], None]
 
 # Containers whose header states a true duration and whose index makes seeking exact.
 _INDEXED = ("mov", "matroska")
@@ -52,65 +54,99 @@ def holds_video(path: Path) -> bool:
 class VideoClip(Clip):
     """The main picture of a video file."""
 
+    _is_shuffled = False
+    _told_of_gap = False
+
     def __init__(self, path: Path, threads: int) -> None:
         self.path = path
         self._threads = threads
-        self._told_of_gap = False
         with open_container(path) as container:
-            stream = _main_picture(container, path)
-            check_size(path, stream.cctx.width, stream.cctx.height, MAX_VIDEO_PIXELS)
-            self.has_alpha = _has_alpha(stream)
-            self._crop = container_crop(stream)
+            stream = self._checked_picture(container)
             self._is_shuffled = _is_shuffled(path)
             first = next(self._frames(_Decoding(container, stream, 1)), None)
             if first is None:
                 raise InputError(f"{path}: is damaged; no frame of it can be read. Copy it again.")
-            self._first = first
-            self._pixel_aspect = _fraction(stream.sample_aspect_ratio)
-            display = Display(first, self._pixel_aspect, self._crop)
-            self.width, self.height = display.width, display.height
-            check_size(path, self.width, self.height, MAX_VIDEO_PIXELS)
-            self.time_base = _fraction(stream.time_base) or Fraction(1, 90000)
-            # For variable-rate footage the guess can be the clock's rate, not the picture's.
-            rates = _fraction(stream.guessed_rate), _fraction(stream.average_rate)
-            self.rate = next((rate for rate in rates if rate and rate < 1000), Fraction(30))
-            self.seeks = container.format.name.startswith(_INDEXED)
-            self.origin = (first.pts or 0) * self.time_base
-            self.audio_tracks = tuple(track.index for track in container.streams.audio)
-            whole = (container.duration or 0) / av.time_base
-            self.duration = float((stream.duration or 0) * self.time_base) or whole or None
+            self._describe(container, stream, first)
 
     def timed(
         self, start: float = 0, end: float | None = None, *, alpha: bool = False, gap: float = 0
     ) -> Generator[Frame]:
-        display = Display(self._first, self._pixel_aspect, self._crop)
         with open_container(self.path) as container:
             stream = _main_picture(container, self.path)
             if start > 1 and self.seeks:
                 # A second early, since frames just before a key frame may be stored after it.
                 container.seek(int((self.origin + start - 1) / self.time_base), stream=stream)
             decoding = _Decoding(container, stream, self._threads, self.has_alpha)
-            frames = deinterlace(self._frames(decoding), self.time_base)
-            time = Fraction(0)
-            for frame, time, duration in self._stamp(frames):
-                if reached(time, end):
-                    break
-                if reached(time, start):
-                    pixels = display.show(frame, alpha or self.has_alpha)
-                    yield Frame(
-                        pixels if alpha or not self.has_alpha else on_black(pixels), time, duration
-                    )
-                    start = float(time) + gap
-            else:
-                if decoding.ended_early():
-                    raise TruncatedError(
-                        f"{self.path}: the file ends early, at {float(time):.2f} s; it was cut "
-                        "short, so copy it again."
-                    )
-            if decoding.faults:
+            yield from self._shown(decoding, self._frames(decoding), start, end, alpha, gap)
+
+    def _read_once(self, container: InputContainer, on_other: PacketTaker) -> Generator[Frame]:
+        """Describe the clip and give its frames in one pass, for what cannot be opened again.
+
+        `on_other` takes the packets of all other streams.
+        """
+        stream = self._checked_picture(container)
+        # Each further thread of a decoder holds a frame back.
+        decoding = _Decoding(container, stream, 1, self.has_alpha, on_other)
+        frames = self._frames(decoding)
+        if (first := next(frames, None)) is not None:
+            self._describe(container, stream, first)
+            yield from self._shown(decoding, chain([first], frames), 0, None, False, 0)
+
+    def _checked_picture(self, container: InputContainer) -> av.VideoStream:
+        stream = _main_picture(container, self.path)
+        check_size(self.path, stream.cctx.width, stream.cctx.height, MAX_VIDEO_PIXELS)
+        self.has_alpha = _has_alpha(stream)
+        self._crop = container_crop(stream)
+        return stream
+
+    def _describe(
+        self, container: InputContainer, stream: av.VideoStream, first: av.VideoFrame
+    ) -> None:
+        self._first = first
+        self._pixel_aspect = _fraction(stream.sample_aspect_ratio)
+        display = Display(first, self._pixel_aspect, self._crop)
+        self.width, self.height = display.width, display.height
+        check_size(self.path, self.width, self.height, MAX_VIDEO_PIXELS)
+        self.time_base = _fraction(stream.time_base) or Fraction(1, 90000)
+        # For variable-rate footage the guess can be the clock's rate, not the picture's.
+        rates = _fraction(stream.guessed_rate), _fraction(stream.average_rate)
+        self.rate = next((rate for rate in rates if rate and rate < 1000), Fraction(30))
+        self.seeks = container.format.name.startswith(_INDEXED)
+        self.origin = (first.pts or 0) * self.time_base
+        self.audio_tracks = tuple(track.index for track in container.streams.audio)
+        self.timecode = _timecode(container, stream)
+        whole = (container.duration or 0) / av.time_base
+        self.duration = float((stream.duration or 0) * self.time_base) or whole or None
+
+    def _shown(
+        self,
+        decoding: "_Decoding",
+        decoded: Iterator[av.VideoFrame],
+        start: float,
+        end: float | None,
+        alpha: bool,
+        gap: float,
+    ) -> Generator[Frame]:
+        display = Display(self._first, self._pixel_aspect, self._crop)
+        has_alpha = self.has_alpha
+        time = Fraction(0)
+        for frame, time, duration in self._stamp(deinterlace(decoded, self.time_base)):
+            if reached(time, end):
+                break
+            if reached(time, start):
+                pixels = display.show(frame, alpha or has_alpha)
+                yield Frame(pixels if alpha or not has_alpha else on_black(pixels), time, duration)
+                start = float(time) + gap
+        else:
+            if decoding.ended_early():
                 raise TruncatedError(
-                    f"{self.path}: is damaged in {decoding.faults} of its frames; copy it again."
+                    f"{self.path}: the file ends early, at {float(time):.2f} s; it was cut "
+                    "short, so copy it again."
                 )
+        if decoding.faults:
+            raise TruncatedError(
+                f"{self.path}: is damaged in {decoding.faults} of its frames; copy it again."
+            )
 
     def _frames(self, decoding: "_Decoding") -> Iterator[av.VideoFrame]:
         """With their right timestamps."""
@@ -149,10 +185,16 @@ class _Decoding:
     """One pass over a stream, which keeps count of what was damaged or missing."""
 
     def __init__(
-        self, container: InputContainer, stream: av.VideoStream, threads: int, alpha: bool = False
+        self,
+        container: InputContainer,
+        stream: av.VideoStream,
+        threads: int,
+        alpha: bool = False,
+        on_other: PacketTaker = lambda packet: None,
     ) -> None:
         self._container = container
         self._stream = stream
+        self._on_other = on_other
         self._decoder = stream.cctx
         if alpha and self._decoder.name in _ALPHA_DECODERS:
             decoder = av.CodecContext.create(_ALPHA_DECODERS[self._decoder.name], "r")
@@ -211,6 +253,8 @@ class _Decoding:
                         self.stamps.append(stamp)
                     self._last_is_partial = packet.is_corrupt
                     yield packet
+                elif packet.size:
+                    self._on_other(packet)
         except av.FFmpegError:
             self._last_is_partial = True
         yield None
@@ -233,6 +277,13 @@ def _has_alpha(stream: av.VideoStream) -> bool:
     return is_tagged == "1" or bool(
         pixels and (pixels.has_palette or any(part.is_alpha for part in pixels.components))
     )
+
+
+def _timecode(container: InputContainer, stream: av.VideoStream) -> str | None:
+    """QuickTime has it on the picture or on a track of its own, and MXF on the file."""
+    holders = stream.metadata, container.metadata, *(one.metadata for one in container.streams.data)
+    tags = (tag for metadata in holders for tag in metadata.items())
+    return next((value for key, value in tags if key.lower() == "timecode"), None)
 
 
 def _fraction(ratio: av.AVRational) -> Fraction | None:
