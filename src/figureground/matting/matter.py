@@ -217,7 +217,7 @@ class Matter:
         frame = estimate.frame
         coarse = estimate.coarse
         if coarse is None:
-            return Matte(np.zeros((*frame.shape[:2], 4), np.uint8))
+            return Matte(np.zeros((*frame.shape[:2], 4), np.uint8), frame=frame)
         coarse_ratio, *ratios = working_ratios(frame.shape[1], frame.shape[0])
         alpha = coarse.alpha
         above = coarse_ratio
@@ -333,7 +333,7 @@ class Matter:
             some = corners[first : first + TILES_AT_ONCE]
             features = tiles.describe(frame, plate, to_plate, coarse, some)
             tiles.paint_refined(run_refiner(self._model, features), some, rgba)
-        return Matte(rgba)
+        return Matte(rgba, frame=frame)
 
 
 def last_cues(matter: Matter) -> Floats:

@@ -6,28 +6,29 @@ from contextlib import ExitStack, closing
 from fractions import Fraction
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from figureground._core.checks import as_image
 from figureground._core.errors import InputError, TruncatedError, UsageError
 from figureground._core.types import PathLike, Pixels
 from figureground.matting import Matte
+from figureground.matting.defocus import defocus
 from figureground.media import Clip, Frame, open_clip, parse_colour
-from figureground.vision.resample import resize, shrink
+from figureground.vision.resample import resize
 
 Background = PathLike | Sequence[float] | np.ndarray
 Backdrop = Callable[[Frame, Matte], Pixels]
 
-_BLUR_SIDE = 200  # the blur is worked out on a copy about this many pixels a side
-_BLUR_SIGMA = 3.0  # pixels of that copy
+
+def is_blur(background: Background | None) -> bool:
+    return isinstance(background, str) and background.lower() == "blur"
 
 
 def backdrop_file(background: Background | None) -> Path | None:
     """The file that `background` names, if it names one."""
     if not isinstance(background, str | os.PathLike):
         return None
-    if isinstance(background, str) and (background.lower() == "blur" or parse_colour(background)):
+    if isinstance(background, str) and (is_blur(background) or parse_colour(background)):
         return None
     if not os.access(background, os.F_OK):
         raise UsageError(
@@ -45,7 +46,7 @@ def open_backdrop(background: Background, size: tuple[int, int], stack: ExitStac
         return playing.show
     given = parse_colour(background) if isinstance(background, str) else background
     if given is None:
-        return _blurred
+        return lambda frame, matte: defocus(frame.pixels, matte.rgba)
     picture = _cover(_as_picture(np.asarray(given)), size)
     return lambda frame, matte: picture
 
@@ -107,14 +108,3 @@ def _cover(image: Pixels, size: tuple[int, int]) -> Pixels:
     across, down = (max(1, round(side * scale)) for side in size)
     left, top = (width - across) // 2, (height - down) // 2
     return np.ascontiguousarray(resize(image[top : top + down, left : left + across], size))
-
-
-def _blurred(frame: Frame, matte: Matte) -> Pixels:
-    """The scene out of focus. The subject is left out of the blur, or it would glow."""
-    height, width = frame.pixels.shape[:2]
-    factor = max(1, round(np.sqrt(height * width) / _BLUR_SIDE))
-    small = shrink(frame.pixels, factor).astype(np.float32)
-    alpha = cv2.dilate(np.ascontiguousarray(matte.rgba[::factor, ::factor, 3]), np.ones((3, 3)))
-    weight = (1.0001 - alpha / np.float32(255))[..., None]
-    sums = cv2.GaussianBlur(np.dstack([small * weight, weight]), (0, 0), _BLUR_SIGMA)
-    return cv2.resize(cv2.convertScaleAbs(sums[..., :3] / sums[..., 3:]), (width, height))
