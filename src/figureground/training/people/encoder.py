@@ -17,28 +17,42 @@ _SPREAD = (0.229, 0.224, 0.225)
 TAPS = 4  # depths whose features go to the decoder
 
 
-class _Block(nn.Module):
-    """One layer, from its published weights."""
+_PUBLISHED_NAMES = {
+    "attention_norm": ["norm1"],
+    "qkv": [f"attention.attention.{name}" for name in ("query", "key", "value")],
+    "merge": ["attention.output.dense"],
+    "mlp_norm": ["norm2"],
+    "widen": ["mlp.fc1"],
+    "narrow": ["mlp.fc2"],
+}
 
-    def __init__(self, published: dict[str, Tensor]) -> None:
+
+class Block(nn.Module):
+    """One transformer layer."""
+
+    def __init__(self, width: int) -> None:
         super().__init__()
+        self.attention_norm = nn.LayerNorm(width, 1e-6)
+        self.qkv = nn.Linear(width, 3 * width)
+        self.merge = nn.Linear(width, width)
+        self.attention_gain = nn.Parameter(torch.ones(width), requires_grad=False)
+        self.mlp_norm = nn.LayerNorm(width, 1e-6)
+        self.widen = nn.Linear(width, 4 * width)
+        self.narrow = nn.Linear(4 * width, width)
+        self.mlp_gain = nn.Parameter(torch.ones(width), requires_grad=False)
 
-        def load(layer: nn.Module, *names: str) -> nn.Module:
-            parts = "weight", "bias"
-            stacked = {p: torch.cat([published[f"{name}.{p}"] for name in names]) for p in parts}
-            layer.load_state_dict(stacked)
-            return layer
-
-        width = len(published["norm1.weight"])
-        projections = (f"attention.attention.{name}" for name in ("query", "key", "value"))
-        self.attention_norm = load(nn.LayerNorm(width, 1e-6), "norm1")
-        self.qkv = load(nn.Linear(width, 3 * width), *projections)
-        self.merge = load(nn.Linear(width, width), "attention.output.dense")
-        self.attention_gain = nn.Parameter(published["layer_scale1.lambda1"], requires_grad=False)
-        self.mlp_norm = load(nn.LayerNorm(width, 1e-6), "norm2")
-        self.widen = load(nn.Linear(width, 4 * width), "mlp.fc1")
-        self.narrow = load(nn.Linear(4 * width, width), "mlp.fc2")
-        self.mlp_gain = nn.Parameter(published["layer_scale2.lambda1"], requires_grad=False)
+    @classmethod
+    def published(cls, weights: dict[str, Tensor]) -> "Block":
+        block = cls(len(weights["norm1.weight"]))
+        state = {
+            f"{layer}.{part}": torch.cat([weights[f"{name}.{part}"] for name in names])
+            for layer, names in _PUBLISHED_NAMES.items()
+            for part in ("weight", "bias")
+        }
+        state["attention_gain"] = weights["layer_scale1.lambda1"]
+        state["mlp_gain"] = weights["layer_scale2.lambda1"]
+        block.load_state_dict(state)
+        return block
 
     def forward(self, tokens: Tensor) -> Tensor:
         heads = self.qkv(self.attention_norm(tokens)).unflatten(2, (3, -1, _HEAD_WIDTH))
@@ -77,7 +91,7 @@ class Encoder(nn.Module):
         self.positions = nn.Parameter(positions[:, 1:].transpose(1, 2).unflatten(2, (side, side)))
         self.blocks = nn.ModuleList()
         while block := _named(published, f"encoder.layer.{len(self.blocks)}."):
-            self.blocks.append(_Block(block))
+            self.blocks.append(Block.published(block))
         frozen = self.embed, self.class_token, self.positions, self.blocks[: len(self.blocks) // 2]
         for part in frozen:
             part.requires_grad_(False)

@@ -1,5 +1,6 @@
 """From a person model's file back to PyTorch, so that training can go on from it."""
 
+from collections import defaultdict
 from pathlib import Path
 
 import onnx
@@ -31,11 +32,14 @@ def _weights_by_name(graph: onnx.GraphProto, network: PersonNetwork) -> dict[str
         )
         for tensor in graph.initializer
     }
-    # Matrices lose their names in 8 bits, but keep their order.
-    matrices = (node.input[1] for node in graph.node if node.op_type == "MatMulInteger")
+    # Matrices lose their names in 8 bits, but those of one shape keep their order.
+    matrices = defaultdict(list)
+    for node in graph.node:
+        if node.op_type == "MatMulInteger":
+            matrices[stored[node.input[1]].T.shape].append(node.input[1])
     for name, layer in network.named_modules():
         if isinstance(layer, nn.Linear):
-            matrix = next(matrices)
+            matrix = matrices[layer.weight.shape].pop(0)
             scale = stored[matrix.replace("_quantized", "_scale")]
             stored[f"{name}.weight"] = (stored[matrix] * scale).T
         elif isinstance(layer, nn.BatchNorm2d):

@@ -13,8 +13,9 @@ from figureground.vision.people.segmentation import SAME_PERSON
 _FORGIVENESS = 0.3  # q of the generalised cross-entropy (Zhang and Sabuncu, 2018)
 _OUTLINES = 5.0  # weights of the losses, chosen by hand
 _EXACT_EDGES = 3.0
-_PARTS = 0.35
-_SEPARATION = 0.1
+_PARTS = 0.7
+_SEPARATION = 0.12
+_MARGIN = 0.4  # by which an embedding must be on the right side of `SAME_PERSON`
 
 
 def total_loss(answer: Answer, batch: Batch) -> Tensor:
@@ -61,8 +62,9 @@ def _separation_loss(embeddings: Tensor, people: Tensor) -> Tensor:
         shares = members / members.sum(1, keepdim=True)
         means = (shares[..., None] * cells).sum(1)
         distances = (means[:, None] - cells).square().sum(2)
+        border = SAME_PERSON + _MARGIN * (1 - 2 * members)
         entropy = functional.binary_cross_entropy_with_logits(
-            4 * (SAME_PERSON**2 - distances), members, reduction="none"
+            4 * (border**2 - distances), members, reduction="none"
         )
         # A small person counts as much as a large one.
         losses.append((entropy * shares.sum(0)).sum() / len(members))

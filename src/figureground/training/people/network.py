@@ -7,11 +7,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from figureground.training.layers import Residual, convolution, head
-from figureground.training.people.encoder import TAPS, Encoder
+from figureground.training.people.encoder import TAPS, Block, Encoder
 from figureground.vision.people.segmentation import PARTS
 
 _EMBEDDING_WIDTH = 8
 _CONTRASTS = 8
+_POSE_WIDTH = 128
 _RARE = -4.0  # the logit at which a part's heat map starts
 
 
@@ -56,12 +57,21 @@ class PersonNetwork(nn.Module):
         self.person_head = head(16, 4, 3)
         self.rough_head = head(64, 1, 1)
         self.pose = convolution(96, 64)
+        # Only the whole body tells a left hand from a right one, so these have attention.
+        self.pose_context = nn.Sequential(
+            nn.Linear(TAPS * encoder.width, _POSE_WIDTH),
+            Block(_POSE_WIDTH),
+            Block(_POSE_WIDTH),
+            nn.LayerNorm(_POSE_WIDTH),
+            nn.Linear(_POSE_WIDTH, 4 * 64),
+        )
         self.part_head = head(64, len(PARTS), 3)
         self.embedding_head = nn.Conv2d(64, _EMBEDDING_WIDTH, 1)
 
     def forward(self, image: Tensor) -> Answer:
         taps = [norm(tap) for norm, tap in zip(self.norms, self.pretrained(image), strict=True)]
-        meaning = functional.pixel_shuffle(self.unfold(torch.cat(taps, 3)).permute(0, 3, 1, 2), 2)
+        patches = torch.cat(taps, 3)
+        meaning = _quarters(self.unfold(patches))
         levels = [image - 0.5]
         for stage in self.details:
             levels.append(stage(levels[-1]))
@@ -72,10 +82,16 @@ class PersonNetwork(nn.Module):
             features = stage(features, levels.pop() + contrast(contrasts))
         rough = functional.interpolate(rough, scale_factor=4.0, mode="bilinear")
         person = 3 * functional.pixel_shuffle(self.person_head(features) + rough, 2).float()
-        pose = self.pose(meaning)
+        context = self.pose_context(patches.flatten(1, 2)).unflatten(1, patches.shape[1:3])
+        pose = self.pose(meaning) + _quarters(context)
         return Answer(
             person, self.part_head(pose).float() + _RARE, self.embedding_head(pose).float()
         )
+
+
+def _quarters(patches: Tensor) -> Tensor:
+    """(N, h, w, 4 C) as (N, C, 2 h, 2 w)."""
+    return functional.pixel_shuffle(patches.permute(0, 3, 1, 2), 2)
 
 
 def _contrasts(image: Tensor, rough: Tensor) -> Tensor:
