@@ -5,7 +5,6 @@ keyed     matting error and flicker against true alpha, with a plate and without
 highway   false person boxes in a clip of cars
 boxes     `cut` around the people of the ordinary clips
 objects   `cut` on the MSRC photos, beside GrabCut by colour alone
-palms     palms that agree with MediaPipe Holistic's
 tones     the share of true skin that is found to be a person's, by tone
 """
 
@@ -64,7 +63,7 @@ def keyed(scratch: Path) -> None:
 def highway(scratch: Path) -> None:
     clip = needs.MOTION.path / "highway/input.mp4"
     table = scratch / "boxes.csv"
-    report = figureground.people(clip, scratch / "people.mkv", boxes=table, overwrite=True)
+    report = figureground.people(clip, boxes=table, overwrite=True)
     with table.open() as file:
         frames = {row["frame"] for row in csv.DictReader(file)}
     print(f"highway: a person box in {len(frames)} of {report.frames} frames")
@@ -96,35 +95,6 @@ def objects(_scratch: Path) -> None:
         print(f"MSRC, {len(pairs)} {kind}, IoU: {ours:.3f}, by colour {by_colour:.3f}")
 
 
-def palm_agrees(people, row: dict[str, str]) -> bool:
-    """With a row of hands.csv, in which no place means that the hand is out of the picture."""
-    palm = getattr(people[0], f"{row['side']}_palm") if people else None
-    if palm is None or not row["x"]:
-        return palm is None and not row["x"]
-    miss = np.hypot(palm.x - float(row["x"]), palm.y - float(row["y"]))
-    return miss <= float(row["tolerance"])
-
-
-def palms(_scratch: Path) -> None:
-    model = PersonModel(threads=2)
-    clips = {
-        path.stem: path
-        for data_set in (needs.SIGNING, needs.REAL)
-        for path in data_set.path.glob("*.mp4")
-    }
-    by_frame = defaultdict(list)
-    with (needs.PALMS.path / "hands.csv").open() as file:
-        for row in csv.DictReader(file):
-            by_frame[row["clip"], int(row["frame"])].append(row)
-    right = []
-    for name in sorted({clip for clip, _ in by_frame}):
-        for number, frame in enumerate(open_clip(clips[name]), 1):
-            if rows := by_frame[name, number]:
-                people = model.find(frame)
-                right += [palm_agrees(people, row) for row in rows]
-    print(f"palms that agree with MediaPipe Holistic: {np.mean(right):.1%} of {len(right)}")
-
-
 def tones(_scratch: Path) -> None:
     model = PersonModel(threads=2)
     found = defaultdict(list)
@@ -140,7 +110,6 @@ CASES = {
     highway: [needs.MOTION],
     boxes: [needs.REAL],
     objects: [needs.MSRC],
-    palms: [needs.PALMS, needs.SIGNING, needs.REAL],
     tones: [needs.SKIN_PHOTOS],
 }
 

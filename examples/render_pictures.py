@@ -10,7 +10,6 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 from figureground.background import (
-    LimbTracker,
     MixtureSubtractor,
     SignerSubtractor,
     Subtractor,
@@ -46,13 +45,12 @@ def subtraction(frames: list[np.ndarray]) -> None:
 
 def skin() -> None:
     from footage import Signer
+    from stand_ins import DrawnSigner
 
     frames = Signer().frames()
-    subtractor = SignerSubtractor(frames)
+    subtractor = SignerSubtractor(frames, people=DrawnSigner())
     mask = subtractor.update(frames[3])
     kept = frames[3] * mask[..., None]
-    for point in LimbTracker(subtractor.occupancy).update(mask):
-        cv2.drawMarker(kept, np.rint(point).astype(int), (0, 90, 255), markerSize=12, thickness=2)
     write_row("skin.jpg", [frames[3], kept], 640)
 
 

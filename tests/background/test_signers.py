@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 from footage import Signer, filmed, iou
+from stand_ins import DrawnSigner
 
 from figureground import InputError
-from figureground.background import LimbTracker, ReferenceSubtractor, SignerSubtractor, skin_mask
+from figureground.background import ReferenceSubtractor, SignerSubtractor, skin_mask
 
 TONES = {"light": (238, 195, 175), "medium": (190, 135, 105), "dark": (88, 58, 46)}
 
@@ -25,31 +26,18 @@ def test_pictures_without_skin_have_none(size):
 def test_the_reference_method_keeps_face_and_hands_and_drops_the_poster(tone):
     signer = Signer(TONES[tone])
     frames = signer.frames()
-    subtractor = SignerSubtractor(frames)
-    tracker = LimbTracker(subtractor.occupancy)
+    subtractor = SignerSubtractor(frames, people=DrawnSigner())
     for index, frame in enumerate(frames):
         mask = subtractor.update(frame)
         assert iou(mask, signer.mask(index)) > 0.88
-        np.testing.assert_allclose(
-            tracker.update(mask), [signer.head, *signer.hands(index)], atol=7
-        )
 
 
 def test_the_mixture_keeps_a_still_face_and_as_published_the_poster_too():
     signer = Signer()
     frames = signer.frames()
-    subtractor = SignerSubtractor(frames, method="mixture")
+    subtractor = SignerSubtractor(frames, method="mixture", people=DrawnSigner())
     mask = [subtractor.update(frame) for frame in frames][-1]
     assert iou(mask[:, 70:], signer.mask(23)[:, 70:]) > 0.88
-
-
-def test_a_hidden_hand_has_no_place():
-    signer = Signer()
-    tracker = LimbTracker(np.mean([signer.mask(index) for index in range(24)], 0, np.float32))
-    limbs = tracker.update(signer.mask(0) & (np.arange(320) < 200))
-    assert limbs.left_hand is None
-    np.testing.assert_allclose(limbs.right_hand, signer.hands(0)[1], atol=7)
-    assert tracker.update(np.zeros((240, 320), bool)) == (None, None, None)
 
 
 def test_gray_footage_is_refused():

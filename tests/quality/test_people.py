@@ -1,8 +1,11 @@
 """The person network on real photos. Each bound lies just beyond what the shipped weights reach."""
 
-import numpy as np
-from footage import iou
+from itertools import islice
 
+import numpy as np
+from footage import iou, write_clip
+
+import figureground
 from figureground.media import open_clip, read_image
 from figureground.vision import PersonModel
 
@@ -28,3 +31,21 @@ def test_cars_are_not_people(material):
     model = PersonModel()
     frames = open_clip(material / "motion/highway/input.mp4").timed(30, 40, gap=2)
     assert [model.find(frame.pixels) for frame in frames] == [[]] * 5
+
+
+def test_two_walkers_and_a_cyclist_are_three_events(material):
+    clip = material / "motion/pedestrians/input.mp4"
+    rows = figureground.events(clip, people=True, line=(180, 0, 180, 240), start=12, end=22).rows
+    assert [(row["rightward"], row["leftward"]) for row in rows] == [(1, 0), (0, 1), (1, 0)]
+
+
+def test_two_signers_each_have_their_skin_and_their_hands(material, tmp_path):
+    frames = list(islice(open_clip(material / "skin/clips/wlasl_sunday_55778.mp4"), 20, 30))
+    pair = write_clip(tmp_path / "pair.mp4", [np.hstack([one, one[:, ::-1]]) for one in frames])
+    rows = figureground.skin(pair, tmp_path / "skin.mkv").rows
+    assert sorted(row["person"] for row in rows) == [1] * 10 + [2] * 10
+    skin = next(iter(open_clip(tmp_path / "skin.mkv")))[..., 0]
+    for row in rows[:2]:
+        for part in "head", "left_hand", "right_hand":
+            x, y = (round(row[f"{part}_{axis}"]) for axis in "xy")
+            assert skin[y - 10 : y + 10, x - 10 : x + 10].mean() > 100

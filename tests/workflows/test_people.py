@@ -23,11 +23,12 @@ def truth(walker):
 
 
 def test_people_writes_a_soft_mask_and_boxes(truth):
-    figureground.people("photo.png", "mask.png", boxes="boxes.csv")
+    figureground.people("photo.png", "mask.png", boxes="boxes.csv", mot="gt.txt")
     assert iou(read_image("mask.png")[..., 0] / 255, truth) > 0.45
     with Path("boxes.csv").open() as file:
         row = next(csv.DictReader(file))
     assert row["frame"] == "1" and int(row["x"]) < np.argwhere(truth > 0.5)[:, 1].mean()
+    assert Path("gt.txt").read_text().startswith(f"1,1,{int(row['x']) + 1},{int(row['y']) + 1},")
 
 
 def test_someone_who_never_leaves_their_place_is_matted_whole(tmp_path, scene):

@@ -1,12 +1,13 @@
 import csv
 import json
 
+import cv2
 import numpy as np
 import pytest
-from footage import Scene, Signer, cut_short, difference, filmed, iou, picture_times, write_clip
+from footage import Scene, cut_short, difference, filmed, iou, picture_times, write_clip
 
 import figureground
-from figureground import InputError, TruncatedError, UsageError
+from figureground import PlateError, TruncatedError, UsageError
 from figureground.media import Excerpt, open_clip, read_image, write_image
 
 PLACES = range(-8, 20)
@@ -145,28 +146,11 @@ def test_an_excerpt_is_spread_over_the_clip(tmp_path, step, name):
     assert indices == pytest.approx([0, 10, 20, 30], abs=1)
 
 
-def test_a_signer_gives_masks_a_skin_only_video_and_tracks(tmp_path):
-    signer = Signer()
-    clip = write_clip(tmp_path / "sign.mp4", signer.frames())
-    figureground.skin(clip, tmp_path / "masks.mkv", tracks=tmp_path / "tracks.csv")
-    figureground.skin(clip, tmp_path / "skin.mkv", skin_only=True)
-    mask = masks_of(tmp_path / "masks.mkv")[0]
-    assert iou(mask, signer.mask(0)) > 0.85
-    shown, shot = (next(iter(open_clip(path))) for path in (tmp_path / "skin.mkv", clip))
-    np.testing.assert_array_equal(shown, shot * mask[..., None])
-    rows = np.loadtxt(tmp_path / "tracks.csv", delimiter=",", skiprows=1)
-    assert rows[6, :2].tolist() == [7, 0.6] and len(rows) == 24
-    np.testing.assert_allclose(rows[6, 2:], np.ravel([signer.head, *signer.hands(6)]), atol=7)
-
-
-def test_skin_takes_a_photo_or_one_frame_and_names_a_gray_file(tmp_path):
-    signer = Signer()
-    frame = signer.frames()[0]
-    write_image(tmp_path / "photo.png", frame)
-    for source in tmp_path / "photo.png", write_clip(tmp_path / "one.mp4", [frame]):
-        (mask,) = masks_of(figureground.skin(source, f"{tmp_path}/out/").output)
-        assert mask[60, 160] and not mask[200, 160]
-    with pytest.raises(InputError, match=r"gray\.mp4: the footage is gray"):
-        figureground.skin(
-            write_clip(tmp_path / "gray.mp4", [frame[..., [0, 0, 0]]] * 3), tmp_path / "g.mkv"
-        )
+def test_a_plate_shows_what_never_moves_and_must_be_of_the_scene(tmp_path, scene):
+    clip = write_clip(tmp_path / "still.mp4", [scene.frame()] * 3)
+    write_image(tmp_path / "plate.png", cv2.resize(scene.room, None, fx=2, fy=2))
+    figureground.subtract(clip, tmp_path / "masks.mkv", plate=tmp_path / "plate.png")
+    assert iou(masks_of(tmp_path / "masks.mkv")[0], scene.alpha()) > 0.85
+    write_image(tmp_path / "plate.png", Scene(seed=5).room)
+    with pytest.raises(PlateError, match="does not show the scene"):
+        figureground.subtract(clip, tmp_path / "other.mkv", plate=tmp_path / "plate.png")

@@ -2,7 +2,6 @@
 
 from figureground.background.model.change import ChangeModel
 from figureground.background.plate.estimation import Plate, estimate_plate
-from figureground.background.skin.limbs import Limbs, LimbTracker
 from figureground.background.skin.model import SkinModel, skin_mask
 from figureground.background.skin.signers import SignerSubtractor
 from figureground.background.subtractor.events import Event, EventFinder
@@ -14,8 +13,6 @@ __all__ = [
     "ChangeModel",
     "Event",
     "EventFinder",
-    "LimbTracker",
-    "Limbs",
     "MixtureSubtractor",
     "Plate",
     "ReferenceSubtractor",

@@ -4,10 +4,10 @@ import os
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from inspect import signature
 from pathlib import Path
-from typing import ClassVar, NamedTuple, ParamSpec
+from typing import Any, ClassVar, NamedTuple, ParamSpec
 
 from figureground._core.errors import UsageError
 from figureground._core.threads import opencv_threads, thread_budget
@@ -24,14 +24,17 @@ class Report:
     Attributes
     ----------
     output
-        The file, or the folder of a sequence.
+        The file, or the folder of a sequence; the table, if that is all that was written.
     frames, seconds
         The frames in it, and the time that the job took.
+    rows
+        The rows of the job's table, each a dict by column: boxes, tracks or events.
     """
 
     output: Path
     frames: int
     seconds: float
+    rows: list[dict[str, Any]] = field(default_factory=list, repr=False)
 
 
 class JobFiles:
@@ -43,11 +46,12 @@ class JobFiles:
         self.reads = {
             role: Path(path) for role, path in reads.items() if isinstance(path, str | os.PathLike)
         }
+        self.rows: list[dict[str, Any]] | None = None  # of its table, if a caller wants them
 
     @property
     def output(self) -> Path:
         """Where the main result goes."""
-        target = self.results.get("output")
+        target = next(iter(self.results.values()), None)
         return target.path if target else Path(STANDARD_OUTPUT)
 
     def check(self, overwrite: bool | Callable[[Path], bool]) -> None:
@@ -82,7 +86,7 @@ class Job(ABC):
     name: ClassVar[str]
     result_options: ClassVar[tuple[str, ...]] = ("output",)
     single_input_options: ClassVar[tuple[str, ...]] = ()  # those that cannot serve two inputs
-    table: ClassVar[Table | None] = None
+    table_format: ClassVar[Table | None] = None
     takes_photos: ClassVar[bool] = False  # a folder then stands for its photos, and is no clip
 
     @property
@@ -101,20 +105,21 @@ class Job(ABC):
     def write(self, files: JobFiles) -> int:
         """Make the results, and say how many frames they have."""
 
-    def run(self) -> Report:
+    def run(self, *, keeps_rows: bool = False) -> Report:
         began = time.perf_counter()
         files = self.files()
+        files.rows = [] if keeps_rows else None
         files.check(self.overwrite)
         with opencv_threads(1):  # a job's own stages fill the cores
             frames = self.write(files)
-        return Report(files.output, frames, time.perf_counter() - began)
+        return Report(files.output, frames, time.perf_counter() - began, files.rows or [])
 
 
 def as_function(job: Callable[Options, Job], name: str) -> Callable[Options, Report]:
     """The public function `name`, which takes a job's options, runs it, and has its docstring."""
 
     def run(*arguments: Options.args, **options: Options.kwargs) -> Report:
-        return job(*arguments, **options).run()
+        return job(*arguments, **options).run(keeps_rows=True)
 
     run.__name__ = run.__qualname__ = name
     run.__module__ = job.__module__

@@ -17,10 +17,10 @@ from figureground.batch.job import Job, JobFiles
 from figureground.batch.ledger import FOLDER
 from figureground.files.tables import TABLE_SUFFIXES
 from figureground.files.targets import STANDARD_OUTPUT, names_folder, stem_of
-from figureground.media.formats import SUFFIXES
-from figureground.media.images import JPEG_SUFFIXES, is_image, list_images
+from figureground.media.formats import PIPE, SUFFIXES
+from figureground.media.images import is_image, list_images
 
-_FILE_SUFFIXES = (*SUFFIXES, *JPEG_SUFFIXES, *TABLE_SUFFIXES, ".npz", ".txt")
+_FILE_SUFFIXES = (*SUFFIXES, *TABLE_SUFFIXES, ".npz", ".txt", ".eaf", ".edl")
 _COMPANIONS = ("plate", "region", "strokes")  # a wildcard often sweeps them in among the inputs
 
 _log = logging.getLogger(__name__)
@@ -49,30 +49,36 @@ def plan_batch(job: Job, inputs: Sequence[Path]) -> Plan:
     places = {
         role: os.fspath(options[role]) for role in job.result_options if options[role] is not None
     }
-    subfolders = _sources(job, inputs, Path(places["output"]))
+    if not places:
+        names = " or ".join(f"`{role}`" for role in job.result_options)
+        raise UsageError(f"nothing would be written; pass {names}.")
+    main = next(iter(places.values()))
+    subfolders = _sources(job, inputs, Path(main))
     if len(inputs) == 1 and list(subfolders) == list(inputs):
-        folder = Path(places["output"]) if names_folder(places["output"]) else None
+        folder = Path(main) if names_folder(main) else None
         return Plan([_entry(replace(job, source=inputs[0]))], folder, None)
-    if places["output"] == STANDARD_OUTPUT:
+    if main == STANDARD_OUTPUT:
         raise UsageError("several inputs need `output`; only one video can be printed.")
+    if Path(PIPE) in inputs:
+        raise UsageError(f"{PIPE}: a pipe must be the only input; run the others apart.")
     for role in job.single_input_options:
         if options[role] is not None:
             raise UsageError(f"{options[role]}: belongs to one input; run them one at a time.")
     shared = None
-    if job.table and _is_table(places.get(job.table.role, "")):
-        shared = Path(places.pop(job.table.role))
+    if job.table_format and _is_table(places.get(job.table_format.role, "")):
+        shared = Path(places.pop(job.table_format.role))
     for place in places.values():
         if not names_folder(place) and Path(place).suffix.lower() in _FILE_SUFFIXES:
             raise UsageError(f"{place}: several inputs need a folder as output; end the name in /.")
-    folder = Path(places["output"])
+    folder = Path(next(iter(places.values()), Path(main).parent))
 
     def entry(source: Path, below: Path) -> Entry:
         own: dict[str, Any] = {
             role: f"{Path(place, below)}{os.sep}" for role, place in places.items()
         }
-        if shared and job.table:
+        if shared and job.table_format:
             name = digest((below.as_posix(), source.name, stem_of(source)))
-            own[job.table.role] = str(folder / FOLDER / f"{name}.json")
+            own[job.table_format.role] = str(folder / FOLDER / f"{name}.json")
         return _entry(replace(job, source=source, **own))
 
     entries = _without_companions([entry(*one) for one in subfolders.items()])

@@ -59,10 +59,10 @@ def run_on_all(
         for outcome in in_order(noted(*one) for one in ended):
             on_outcome(outcome)
             update_report()
-        if ledger and job.table and plan.shared_table:
-            parts = _table_parts(job.table.role, plan, outcomes, ledger)
+        if ledger and job.table_format and plan.shared_table:
+            parts = _table_parts(job.table_format.role, plan, outcomes, ledger)
             if parts:  # where all failed, the last table is still the best
-                join_tables(plan.shared_table, job.table.columns, parts)
+                join_tables(plan.shared_table, job.table_format.columns, parts)
     return outcomes
 
 
@@ -103,8 +103,8 @@ def _ledger(plan: Plan, resume: bool) -> Ledger | None:
     """A lone result gets no records beside it, unless they are asked for."""
     if plan.folder:
         return Ledger(plan.folder)
-    target = plan.entries[0].files.results.get("output")
-    return Ledger(target.path.parent) if resume and target else None
+    files = plan.entries[0].files
+    return Ledger(files.output.parent) if resume and files.results else None
 
 
 def _table_parts(

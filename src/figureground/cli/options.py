@@ -24,6 +24,9 @@ Resume = Annotated[
 ReportFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A .json of each input's outcome and time.")
 ]
+PersonModelFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Your own: .onnx, or from `train people`.")
+]
 Device = Annotated[
     str, typer.Option(metavar="NAME", help="ONNX Runtime provider: cpu, cuda, coreml, dml.")
 ]
@@ -66,12 +69,12 @@ Inputs = Annotated[
     typer.Argument(metavar="INPUT...", help="Videos, photos, folders of frames or of clips."),
 ]
 MaskOutput = Annotated[
-    str,
+    str | None,
     typer.Option(
         "--output",
         "-o",
         metavar="OUT",
-        help="An .mkv (lossless), .png, .mp4, or a folder ending in /.",
+        help="An .mkv (lossless), .png, .mp4, or a folder ending in /. A table needs none.",
     ),
 ]
 Background = Annotated[

@@ -1,6 +1,5 @@
 """`figureground people`."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -17,6 +16,7 @@ from figureground.cli.options import (
     MaskOutput,
     Overlay,
     Overwrite,
+    PersonModelFile,
     ReportFile,
     Resume,
     Sound,
@@ -27,14 +27,15 @@ from figureground.cli.options import (
 
 def people(
     inputs: Inputs,
-    output: MaskOutput,
+    output: MaskOutput = None,
     overlay: Overlay = False,
     boxes: Annotated[
-        str | None, Option(metavar="FILE", help="A .csv or .json of person boxes, or a folder.")
+        str | None, Option(metavar="FILE", help="A .csv or .json of boxes and ids, or a folder.")
     ] = None,
-    model: Annotated[
-        Path | None, Option(metavar="FILE", help="Your own: .onnx, or from `train people`.")
+    mot: Annotated[
+        str | None, Option(metavar="FILE", help="A .txt of the same for MOTChallenge, or a folder.")
     ] = None,
+    model: PersonModelFile = None,
     sound: Sound = None,
     start: Start = 0,
     end: End = None,
@@ -48,7 +49,7 @@ def people(
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """Write soft masks of the people in footage or photos."""
+    """Find the people in footage or photos: soft masks, boxes and ids."""
     from figureground.workflows.people import PeopleJob
 
     job = PeopleJob(
@@ -56,6 +57,7 @@ def people(
         output,
         overlay=overlay,
         boxes=boxes,
+        mot=mot,
         model=model,
         sound=sound,
         start=start,

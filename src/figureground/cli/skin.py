@@ -14,7 +14,9 @@ from figureground.cli.options import (
     Jobs,
     Json,
     MaskOutput,
+    Overlay,
     Overwrite,
+    PersonModelFile,
     ReportFile,
     Resume,
     Sound,
@@ -25,7 +27,7 @@ from figureground.cli.options import (
 
 def skin(
     inputs: Inputs,
-    output: MaskOutput,
+    output: MaskOutput = None,
     method: Annotated[
         Literal["reference", "mixture"],
         Option(case_sensitive=False, help="How a video's background is removed."),
@@ -33,10 +35,15 @@ def skin(
     skin_only: Annotated[
         bool, Option("--skin-only", help="Write the footage with all else black, not masks.")
     ] = False,
+    overlay: Overlay = False,
     tracks: Annotated[
         str | None,
         Option(metavar="FILE", help="A .csv or .json of the head and hands, or a folder."),
     ] = None,
+    elan: Annotated[
+        str | None, Option(metavar="FILE", help="An .eaf of when each hand moves, or a folder.")
+    ] = None,
+    model: PersonModelFile = None,
     sound: Sound = None,
     start: Start = 0,
     end: End = None,
@@ -50,7 +57,7 @@ def skin(
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """Keep a signer's hands and face, or the skin in a photo."""
+    """Find signers' hands and faces, or the skin in a photo."""
     from figureground.workflows.skin import SkinJob
 
     job = SkinJob(
@@ -58,7 +65,10 @@ def skin(
         output,
         method=method,
         skin_only=skin_only,
+        overlay=overlay,
         tracks=tracks,
+        elan=elan,
+        model=model,
         sound=sound,
         start=start,
         end=end,

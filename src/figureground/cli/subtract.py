@@ -1,5 +1,6 @@
 """`figureground subtract`."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Option
@@ -27,11 +28,15 @@ from figureground.cli.options import (
 
 def subtract(
     inputs: Videos,
-    output: MaskOutput,
+    output: MaskOutput = None,
     method: Annotated[
         Literal["auto", "mixture", "reference"],
         Option(case_sensitive=False, help="auto is the most accurate, and mixture the fastest."),
     ] = "auto",
+    plate: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A photo or clip of the empty scene.  [default: estimated]"),
+    ] = None,
     region: Annotated[
         str | None, Option(metavar="X,Y,W,H|FILE", help="A box or a mask image to keep to.")
     ] = None,
@@ -61,6 +66,7 @@ def subtract(
         inputs[0],
         output,
         method=method,
+        plate=plate,
         region=region,
         events=events,
         overlay=overlay,

@@ -1,4 +1,4 @@
-"""The authors' .bb files of boxes around people."""
+"""Boxes around people: the .bb files of the trajectories' authors, and MOTChallenge's text."""
 
 import logging
 from pathlib import Path
@@ -6,10 +6,16 @@ from pathlib import Path
 import numpy as np
 
 from figureground._core.errors import InputError
-from figureground._core.types import Floats
+from figureground._core.types import Box, Floats
 from figureground.media.limits import check_readable
 
 _log = logging.getLogger(__name__)
+
+
+def mot_line(frame: int, person: int, box: Box, score: float) -> str:
+    """Frames and pixels count from 1. After the score come the class and the visibility."""
+    x, y, width, height = box
+    return f"{frame},{person},{x + 1},{y + 1},{width},{height},{score:.3f},1,1,-1\n"
 
 
 def read_boxes(path: Path) -> list[Floats]:

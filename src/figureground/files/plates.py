@@ -7,13 +7,16 @@ import numpy as np
 
 from figureground._core.caching import cached_by_file
 from figureground._core.errors import InputError, UsageError
+from figureground._core.types import Pixels
 from figureground.files.targets import stem_of
+from figureground.matting import merge_plate
 from figureground.media import Excerpt, is_image, open_clip
 from figureground.media.opening import is_video
 from figureground.vision import PersonModel
 from figureground.vision.people.regions import largest_person
 
 _FRAMES_CHECKED = 6  # of a clip that is named like a plate
+_PLATE_SECONDS = 5  # of a clip of the empty scene
 
 
 def take_name(stem: str) -> str:
@@ -38,6 +41,14 @@ def find_plate(source: Path) -> Path | None:
         if found:
             return found[0]
     return None
+
+
+def read_plate(path: Path) -> Pixels:
+    """A photo as it is, or one picture from the opening seconds of a clip."""
+    clip = open_clip(path)
+    if clip.is_still:
+        return next(iter(clip))
+    return merge_plate(frame.pixels for frame in clip.timed(0, _PLATE_SECONDS))
 
 
 @cached_by_file

@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from figureground._core.files import staged
 from figureground._core.types import PathLike
@@ -12,16 +13,24 @@ from figureground.files.targets import Target
 
 TABLE_SUFFIXES = (".csv", ".json")
 
-AddRow = Callable[[Sequence[float | str | None]], object]
+Row = Sequence[float | str | None]
+AddRow = Callable[[Row], object]
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """Yield a UTF-8 file to write, which appears at `path` if the block succeeds."""
+    with (
+        staged(path) as draft,
+        draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+    ):
+        yield file
 
 
 @contextmanager
 def open_table(path: Path, columns: Sequence[str]) -> Iterator[AddRow]:
     """Yield a function that adds a row. JSON is a list of objects; None is empty or null."""
-    with (
-        staged(path) as draft,
-        draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
-    ):
+    with open_text(path) as file:
         if path.suffix.lower() == ".csv":
             writer = csv.writer(file)
             writer.writerow(columns)

@@ -13,6 +13,7 @@ from figureground.batch.run import run_on_all
 from figureground.batch.runner import Runner
 from figureground.workflows.actions.extract import ExtractJob
 from figureground.workflows.cut import CutJob
+from figureground.workflows.events.events import EventsJob
 from figureground.workflows.gait.energy import EnergyJob
 from figureground.workflows.matting.matte import MatteJob
 from figureground.workflows.people import PeopleJob
@@ -20,16 +21,26 @@ from figureground.workflows.plate import PlateJob
 from figureground.workflows.skin import SkinJob
 from figureground.workflows.subtract import SubtractJob
 
-_JOBS: dict[str, type[Job]] = {
+_JOBS: dict[str, Callable[..., Job]] = {
     job.name: job
-    for job in (CutJob, EnergyJob, ExtractJob, MatteJob, PeopleJob, PlateJob, SkinJob, SubtractJob)
+    for job in (
+        CutJob,
+        EnergyJob,
+        EventsJob,
+        ExtractJob,
+        MatteJob,
+        PeopleJob,
+        PlateJob,
+        SkinJob,
+        SubtractJob,
+    )
 }
 
 
 def run_batch(
     job: str,
     inputs: PathLike | Iterable[PathLike],
-    output: PathLike,
+    output: PathLike | None = None,
     *,
     jobs: int | None = None,
     cluster: Executor | str | None = None,
@@ -46,10 +57,11 @@ def run_batch(
     Parameters
     ----------
     job, options
-        "matte", "plate", "subtract", "skin", "people", "cut", "extract" or "energy", and that
-        function's keywords. Models are given as files.
+        "matte", "plate", "subtract", "events", "skin", "people", "cut", "extract" or "energy",
+        and that function's keywords. Models are given as files.
     inputs, output
-        Files, folders of frames, or folders that hold clips at any depth; and a folder.
+        Files, folders of frames, or folders that hold clips at any depth; and a folder, which a
+        job that is asked for a table does not need.
     jobs
         Files at once. Each has a process and an even part of `threads`; by default there is one
         for every four files, up to four. On a `cluster`, by default as many as it takes.

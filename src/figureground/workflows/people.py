@@ -1,114 +1,140 @@
-"""Masks and boxes of the people in footage."""
+"""Masks, boxes and ids of the people in footage."""
 
-from collections.abc import Generator
+import logging
+from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
 import cv2
-import numpy as np
 
 from figureground._core.types import Floats, PathLike, Pixels
 from figureground.batch.job import JobFiles, Table, as_function
-from figureground.files.tables import AddRow, open_table, table_target
+from figureground.files.boxes import mot_line
+from figureground.files.tables import open_text, table_target
 from figureground.files.targets import Target
 from figureground.matting.scales import working_ratios
 from figureground.media import Excerpt, Frame
-from figureground.vision import PersonModel
+from figureground.vision import PersonModel, TrackedPerson
 from figureground.vision.people.following import PersonFollower
-from figureground.vision.people.model import segment_photo
-from figureground.vision.people.segmentation import labelled_boxes
 from figureground.vision.resample import enlarge, shrink
 from figureground.vision.shots import ShotDetector, Transition
-from figureground.workflows.frames.jobs import VideoJob
-from figureground.workflows.frames.overlays import tinted
+from figureground.workflows.frames.overlays import with_ids
+from figureground.workflows.frames.tables import TableJob, as_person_model, with_people
 
-_COLUMNS = ["frame", "seconds", "x", "y", "width", "height", "score"]
+_COLUMNS = ["frame", "seconds", "x", "y", "width", "height", "score", "person"]
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
-class PeopleJob(VideoJob):
-    """Write the probability of a person at each pixel, in gray, for a video, a folder or a photo.
+class PeopleJob(TableJob):
+    """Find the people in a video, a folder of frames or a photo, and give each an id.
 
     Parameters
     ----------
+    output
+        For the probability of a person at each pixel, in gray. It may be left out.
     overlay
-        Write the footage with people tinted, instead of masks.
+        Write the footage with ids and time, and each person tinted, instead of masks.
     boxes
-        A .csv or .json file, or a folder, for a box around each person.
+        A .csv or .json file, or a folder, for each person's box and id in each frame.
+    mot
+        A .txt file, or a folder, for the same in MOTChallenge's format.
     model
         A `PersonModel`, or a file that it takes.
-    source, output, sound, start, end, format, fps, overwrite, threads, progress
+    source, sound, start, end, format, fps, overwrite, threads, progress
         As for `matte`.
 
     Returns
     -------
     Report
+        Its `rows` are those of `boxes`. If nothing but masks is asked for, there are none.
 
     Examples
     --------
     >>> figureground.people("walk.mp4", "people.mkv", boxes="people.csv", end=0.2).frames
     5
+    >>> figureground.people("plate.jpg").rows
+    []
     """
 
     overlay: bool = False
     boxes: PathLike | None = None
+    mot: PathLike | None = None
     model: PathLike | PersonModel | None = None
 
     name = "people"
-    result_options = ("output", "boxes")
-    table = Table("boxes", _COLUMNS)
+    result_options = ("output", "boxes", "mot")
+    table_format = Table("boxes", _COLUMNS)
 
     def files(self) -> JobFiles:
-        masks = Target.for_masks(self.path, self.output, self.format, in_colour=self.overlay)
-        results = {"output": masks, "boxes": table_target(self.path, self.boxes)}
+        results = {
+            "output": self.masks_target(in_colour=self.overlay),
+            "boxes": table_target(self.path, self.boxes),
+            "mot": None if self.mot is None else Target.file(self.path, self.mot, [".txt"]),
+        }
         return JobFiles(results, source=self.footage, model=self.model)
 
     def write(self, files: JobFiles) -> int:
         excerpt = self.open(threads=1)
-        model = self.model
-        if not isinstance(model, PersonModel):
-            model = PersonModel(model, threads=self.cores)
-        table = files.results.get("boxes")
+        model = as_person_model(self.model, self.cores)
+        is_mask = self.output is not None and not self.overlay
         with ExitStack() as stack:
-            add_row = stack.enter_context(open_table(table.path, _COLUMNS)) if table else None
-            frames = self._segmented(excerpt, model, add_row)
-            return self.write_frames(
-                files, frames, excerpt, is_mask=not self.overlay, finish=stack.close
-            )
+            frames = self.decode_ahead(excerpt)
+            if not is_mask or self.boxes or self.mot:
+                frames = self._tracked(frames, excerpt, model, self._recorder(files, stack))
+            if is_mask:
+                frames = _as_masks(frames, excerpt, model)
+            return self.complete(files, frames, excerpt, stack, is_mask=is_mask)
 
-    def _segmented(
-        self, excerpt: Excerpt, model: PersonModel, add_row: AddRow | None
+    def _recorder(
+        self, files: JobFiles, stack: ExitStack
+    ) -> Callable[[int, Frame, TrackedPerson], None]:
+        add_row = self.open_rows(files, stack)
+        target = files.results.get("mot")
+        mot = stack.enter_context(open_text(target.path)) if target else None
+
+        def record(number: int, frame: Frame, person: TrackedPerson) -> None:
+            seconds = round(float(frame.time), 6)
+            add_row([number, seconds, *person.box, round(person.score, 3), person.id])
+            if mot:
+                mot.write(mot_line(number, person.id, person.box, person.score))
+
+        return record
+
+    def _tracked(
+        self,
+        frames: Generator[Frame],
+        excerpt: Excerpt,
+        model: PersonModel,
+        record: Callable[[int, Frame, TrackedPerson], None],
     ) -> Generator[Frame]:
-        follower = PersonFollower(model)
-        shots = ShotDetector()
+        has_anyone = False
+        with closing(with_people(frames, excerpt, model)) as tracked:
+            for number, (frame, found) in enumerate(tracked, 1):
+                for person in found:
+                    record(number, frame, person)
+                    has_anyone = True
+                yield frame._replace(pixels=with_ids(frame, found)) if self.overlay else frame
+        if not has_anyone:
+            _log.warning("%s: nobody was found in it.", self.path)
 
-        def segment(frame: Pixels) -> tuple[Floats, np.ndarray | None]:
-            """The probability of a person, and each one's number if boxes are wanted."""
-            if excerpt.clip.is_still:
-                found = segment_photo(model, frame)
-                numbers = found.uncrop(found.labels(), frame.shape) if add_row else None
-                return found.probability_map(frame.shape), numbers
-            ratio = working_ratios(frame.shape[1], len(frame))[0]
-            small = shrink(frame, ratio)
-            if shots.update(small) is Transition.CUT:
-                follower.reset()
-            probability = enlarge(follower.update(frame, small), ratio, frame.shape)
-            if not add_row:
-                return probability, None
-            numbers = follower.labels().repeat(ratio, 0).repeat(ratio, 1)
-            return probability, numbers[: len(frame), : frame.shape[1]]
 
-        with closing(self.decode_ahead(excerpt)) as frames:
-            for number, frame in enumerate(frames, 1):
-                probability, numbers = segment(frame.pixels)
-                if add_row and numbers is not None:
-                    for box, score in labelled_boxes(numbers, probability).values():
-                        add_row([number, round(float(frame.time), 6), *box, round(score, 3)])
-                if self.overlay:
-                    pixels = tinted(frame.pixels, (probability > 0.5).view(np.uint8))
-                else:
-                    pixels = cv2.convertScaleAbs(probability, alpha=255)
-                yield frame._replace(pixels=pixels)
+def _as_masks(frames: Generator[Frame], excerpt: Excerpt, model: PersonModel) -> Generator[Frame]:
+    follower = PersonFollower(model)
+    shots = ShotDetector()
+
+    def follow(frame: Pixels) -> Floats:
+        ratio = working_ratios(frame.shape[1], len(frame))[0]
+        small = shrink(frame, ratio)
+        if shots.update(small) is Transition.CUT:
+            follower.reset()
+        return enlarge(follower.update(frame, small), ratio, frame.shape)
+
+    segment = model.probability if excerpt.clip.is_still else follow
+    with closing(frames):
+        for frame in frames:
+            yield frame._replace(pixels=cv2.convertScaleAbs(segment(frame.pixels), alpha=255))
 
 
 people = as_function(PeopleJob, "people")

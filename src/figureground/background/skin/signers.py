@@ -3,23 +3,24 @@
 from collections.abc import Iterable
 from typing import Literal
 
-import cv2
 import numpy as np
 
 from figureground._core.errors import InputError, UsageError
-from figureground._core.types import Floats, Mask, Pixels
+from figureground._core.types import Mask, Pixels
+from figureground.background.model.sizes import mask_at_full_size, working_ratio
 from figureground.background.skin.model import SkinModel, face_colours
 from figureground.background.subtractor.mixture import MixtureSubtractor
 from figureground.background.subtractor.reference import ReferenceSubtractor
 from figureground.vision.colour import has_colour
 from figureground.vision.median import weighted_median
-from figureground.vision.people.model import POSSIBLE, PersonModel
+from figureground.vision.people.identities import TrackedPerson, mask_of
+from figureground.vision.people.model import POSSIBLE, PersonModel, segment
 from figureground.vision.shapes import drop_specks, fill_holes, grow, parts_touching
 
 Method = Literal["reference", "mixture"]
 
 # Chosen by hand.
-_USUALLY, _ALWAYS = 0.5, 0.9  # of the time
+_USUALLY = 0.5  # of the time
 _SEARCHED = 8  # samples in which the signer is looked for
 _SEARCH_PIXELS = 256 * 192  # what the person network is shown
 _SMALLEST_SIGNER = 1 / 50  # of the frame
@@ -27,11 +28,12 @@ _MARGIN = 1 / 40  # of the frame's side, around the signer
 _OWN_SKIN = 0.4  # the mean probability of a person, over the times that a pixel shows skin
 _SPECK = 1 / 2500  # of the frame
 _LARGEST_HOLE = 1 / 400  # of the frame
+_HAND_MARGIN = 0.04  # of a person's length
 _MIXTURE_RATE = 0.03
 
 
 class SignerSubtractor(ReferenceSubtractor):
-    """Keeps a signer's skin, from the first frame, with no photo of the empty scene.
+    """Keeps signers' skin, from the first frame, with no photo of the empty scene.
 
     Parameters
     ----------
@@ -41,13 +43,13 @@ class SignerSubtractor(ReferenceSubtractor):
     method
         "reference" keeps skin that differs from a reference frame with the skin taken out.
         "mixture" keeps skin that is foreground to a mixture which never learns skin.
+    people
+        The person model, which says where the signers and their faces are.
 
     Attributes
     ----------
     skin
-        The `SkinModel` of this signer.
-    occupancy
-        float32, at the working size: the share of the time that a pixel shows the signer's skin.
+        The `SkinModel` of these signers.
 
     Examples
     --------
@@ -56,7 +58,13 @@ class SignerSubtractor(ReferenceSubtractor):
     (540, 960)
     """
 
-    def __init__(self, frames: Iterable[Pixels], *, method: Method = "reference") -> None:
+    def __init__(
+        self,
+        frames: Iterable[Pixels],
+        *,
+        method: Method = "reference",
+        people: PersonModel | None = None,
+    ) -> None:
         if method not in ("reference", "mixture"):
             raise UsageError(f"`method` must be 'reference' or 'mixture', not {method!r}.")
         super().__init__(frames)
@@ -65,31 +73,29 @@ class SignerSubtractor(ReferenceSubtractor):
         if not any(map(has_colour, samples)):
             raise InputError("the footage is gray, and skin is found by colour; use subtract.")
         stride = -(-len(samples) // _SEARCHED)
-        model = PersonModel()
         searched = list(samples[::stride])
-        people = np.stack([model.probability(image, pixels=_SEARCH_PIXELS) for image in searched])
-        person = drop_specks(people.mean(0) > 0.5, _SMALLEST_SIGNER * self.region.size)
+        found = [segment(people or PersonModel(), image, _SEARCH_PIXELS) for image in searched]
+        shape = samples.shape[1:3]
+        persons = np.stack([one.probability_map(shape) for one in found])
+        person = persons.mean(0) > 0.5
         reach = round(_MARGIN * np.sqrt(person.size))
-        scenery = face = None
-        if person.any():
-            scenery = ~grow(people.max(0) > POSSIBLE, reach)
-            face = face_colours(self.reference, person)
-        self.skin = SkinModel.general().adapted(searched, scenery=scenery, examples=face)
+        scenery = ~grow(persons.max(0) > POSSIBLE, reach) if person.any() else None
+        faces = [
+            face_colours(image, signer.mask)
+            for image, one in zip(searched, found, strict=True)
+            for signer in one.people(shape)
+            if signer.mask.mean() > _SMALLEST_SIGNER
+        ]
+        examples = np.concatenate(faces) if faces else None
+        self.skin = SkinModel.general().adapted(searched, scenery=scenery, examples=examples)
         skins = np.stack([self.skin.mask(image) for image in samples])
-        occupancy = (weights * skins).sum(0) / weights.sum(0)
-        # Skin that is usually in one place is the signer's own or else the scene's colour.
-        usual = occupancy > (_USUALLY if person.any() else _ALWAYS)
-        if person.any():
-            shown = skins[::stride]
-            own = (shown * people).sum(0) > _OWN_SKIN * shown.sum(0)
-            self._own = grow(
-                parts_touching(own & usual | person, person) & (own | ~usual), reach // 3
-            )
-        else:
-            self._own = grow(_own_parts(usual, self.region), reach // 3)
+        # Skin that is usually in one place is a signer's own or else the scene's colour.
+        usual = (weights * skins).sum(0) / weights.sum(0) > _USUALLY
+        shown = skins[::stride]
+        own = (shown * persons).sum(0) > _OWN_SKIN * shown.sum(0)
+        self._own = grow(parts_touching(own & usual | person, person) & (own | ~usual), reach // 3)
         self.region = self.region | grow(self._own, reach)
         self.reference = weighted_median(samples, weights * (~skins | usual) + np.float32(1e-6))
-        self.occupancy: Floats = occupancy * (self.region & (self._own | ~usual))
         is_mixture = method == "mixture"
         self._mixture = MixtureSubtractor(rate=_MIXTURE_RATE, threads=1) if is_mixture else None
 
@@ -104,16 +110,13 @@ class SignerSubtractor(ReferenceSubtractor):
         return fill_holes(drop_specks(found, _SPECK * found.size), _LARGEST_HOLE * found.size)
 
 
-def _own_parts(lasting: Mask, region: Mask) -> Mask:
-    """The patches of constant skin that move, and the one shaped and placed most like a head."""
-    count, parts, stats, _ = cv2.connectedComponentsWithStats(lasting.view(np.uint8))
-    x, y, width, height, area = stats.T
-    kept = np.bincount(parts[region], minlength=count) > 0.8 * area
-    left, _, across, _ = cv2.boundingRect(region.view(np.uint8))
-    aside = np.abs(x + width / 2 - (left + across / 2 if across else lasting.shape[1] / 2))
-    inside = (x > 0) & (y > 0) & (x + width < lasting.shape[1]) & (area < lasting.size / 5)
-    oval = inside & (height > 0.8 * width) & (height < 2.5 * width) & (area > width * height / 2)
-    merit = oval * np.sqrt(area) / (1 + 4 * (aside / lasting.shape[1] + y / len(lasting)))
-    kept[merit.argmax()] |= merit.max() > 0
-    kept[0] = False
-    return kept.take(parts)
+def on_people(skin: Mask, people: Iterable[TrackedPerson]) -> Mask:
+    """The skin that lies on someone, with a margin for fingers and for a hand that has moved on."""
+    ratio = working_ratio(skin.shape)
+    shape = [-(-side // ratio) for side in skin.shape]
+    anyone = np.zeros(shape, bool)
+    for person in people:
+        anyone |= grow(
+            mask_of(person, anyone.shape), round(_HAND_MARGIN * max(person.box[2:]) / ratio)
+        )
+    return skin & mask_at_full_size(anyone, skin.shape)

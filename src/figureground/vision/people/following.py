@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from figureground._core.types import Floats, Mask, Pixels
 from figureground.vision.people.framing import box_around, whole
@@ -91,17 +90,6 @@ class PersonFollower:
         weight = _PROPAGATED_WEIGHT * trust
         change = weight * (propagated - probability) * _stillness(self._backward_flow)
         return self._set_keyframe(gray, segmentation, probability + change)
-
-    def labels(self) -> NDArray[np.int32]:
-        """For the last frame, a label for each person; they do not last from frame to frame."""
-        assert self._key
-        segmentation = self._key.segmentation
-        shape = self._key.gray.shape
-        labels = segmentation.uncrop(segmentation.labels(), shape)
-        if self._backward_flow is None:
-            return labels
-        places = _grid(*shape) + self._backward_flow
-        return cv2.remap(labels, places, None, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
 
     def _propagate(self, key: _Keyframe, gray: Pixels) -> tuple[Floats, Pixels]:
         """The key's answer moved to this frame, and how far the key's picture misses it then."""

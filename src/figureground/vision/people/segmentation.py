@@ -16,9 +16,10 @@ SAME_PERSON = 1.0  # the distance within which training holds the embeddings of 
 
 # Chosen by hand.
 _SMALLEST_PERSON = 1 / 1000  # of the picture
-_SMALLEST_SHARE = 0.06  # of the people who touch; a smaller cluster is a stray limb
+_HEAD_SEEN = 0.4  # of its heat map, to count as one more person
 _PART_SEEN = 0.3  # of a heat map
-_CLUSTERED = 400  # embeddings, at the most, among which modes are sought
+_CLUSTERED = 400  # embeddings, at the most, from which the means of clusters are taken
+_ROUNDS = 2  # of k-means; more would drift from the heads
 
 
 class PersonBox(NamedTuple):
@@ -99,27 +100,30 @@ class Segmentation(NamedTuple):
         """0 for background, and a label for each person, at the size of `probability`."""
         present = self.probability > 0.5
         count, groups = cv2.connectedComponents(present.view(np.uint8))
-        if self.embeddings is None or count == 1:
+        if self.parts is None or self.embeddings is None:
             return groups
         embeddings = cv2.resize(self.embeddings, present.shape[::-1])
-        labels = np.zeros_like(groups)
-        for group in range(1, count):
+        heads = _peaks(self.parts[..., 0]) * CELL + CELL // 2
+        owners = groups[tuple(heads.T)]
+        for group in np.flatnonzero(np.bincount(owners, minlength=count)[1:] > 1) + 1:
+            # Each head draws the pixels whose embeddings are like those around it.
             inside = groups == group
-            labels[inside] = labels.max() + 1 + _cluster(embeddings[inside])
-        return labels
+            seeds = embeddings[tuple(heads[owners == group].T)]
+            groups[inside] = groups.max() + 1 + _cluster(embeddings[inside], seeds)
+        return groups
 
     def people(self, shape: tuple[int, ...]) -> list[Person]:
         """The people, largest first, in a picture of this shape."""
         labels = self.labels()
         full_size = self.uncrop(labels, shape)
         return [
-            Person(box, full_size == label, score, *self._find_parts(labels == label))
+            Person(box, full_size == label, score, *self.find_parts(labels == label))
             for label, (box, score) in labelled_boxes(
                 full_size, self.probability_map(shape)
             ).items()
         ]
 
-    def _find_parts(self, person: Mask) -> list[Point | None]:
+    def find_parts(self, person: Mask) -> list[Point | None]:
         if self.parts is None:
             return [None] * len(PARTS)
         rows, columns = self.parts.shape[:2]
@@ -176,17 +180,25 @@ def labelled_boxes(labels: NDArray[np.int32], probability: Floats) -> dict[int, 
     return found
 
 
-def _cluster(embeddings: Floats) -> NDArray[np.intp]:
-    """For each of (N, C) embeddings, the index of its mode. The densest modes are taken first."""
+def _peaks(heat: Floats) -> NDArray[np.intp]:
+    """The row and column (N, 2) of each local maximum of a heat map, strongest first."""
+    peaks = np.argwhere((heat >= _HEAD_SEEN) & (heat == cv2.dilate(heat, np.ones((5, 5)))))
+    return peaks[np.argsort(-heat[tuple(peaks.T)])]
+
+
+def _cluster(embeddings: Floats, seeds: Floats) -> NDArray[np.intp]:
+    """For each of (N, C) embeddings, the index of its cluster, by k-means from `seeds`.
+
+    Two seeds that are nearly the same are one face, so the later is left out.
+    """
+    distances = np.linalg.norm(seeds[:, None] - seeds, axis=2)
+    means = seeds[~np.tril(distances < SAME_PERSON / 2, -1).any(1)]
     sample = embeddings[:: 1 + len(embeddings) // _CLUSTERED]
-    distances = np.linalg.norm(sample[:, None] - sample, axis=2)
-    free = np.ones(len(sample), bool)
-    modes: list[Floats] = []
-    while free.any():
-        neighbours = (distances < SAME_PERSON / 2) & free & free[:, None]
-        densest = neighbours[neighbours.sum(1).argmax()]
-        if modes and densest.mean() < _SMALLEST_SHARE:
-            break
-        modes.append(sample[densest].mean(0))
-        free &= ~densest & (np.linalg.norm(sample - modes[-1], axis=1) > SAME_PERSON)
-    return np.linalg.norm(embeddings[:, None] - np.array(modes), axis=2).argmin(1)
+    for _ in range(_ROUNDS):
+        nearest = _nearest(sample, means)
+        means = np.array([sample[nearest == index].mean(0) for index in np.unique(nearest)])
+    return _nearest(embeddings, means)
+
+
+def _nearest(points: Floats, means: Floats) -> NDArray[np.intp]:
+    return (np.square(means).sum(1) - 2 * points @ means.T).argmin(1)

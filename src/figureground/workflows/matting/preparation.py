@@ -11,8 +11,9 @@ from pathlib import Path
 from figureground._core.errors import PlateError, TruncatedError
 from figureground._core.types import Pixels
 from figureground.background import Plate, estimate_plate
-from figureground.matting import Matter, MattingModel, merge_plate
-from figureground.media import Excerpt, open_clip
+from figureground.files.plates import read_plate
+from figureground.matting import Matter, MattingModel
+from figureground.media import Excerpt
 from figureground.media.excerpt import no_frames_error
 from figureground.vision import PersonModel
 from figureground.vision.people.regions import LARGE, largest_person
@@ -21,18 +22,9 @@ from figureground.workflows.plate import PLATE_FRAMES
 _FRAMES_SURVEYED = 24  # for people; each costs a run of the person network
 _SOON = 1  # seconds in which someone who is entering becomes recognisable
 _STEADY = 0.7  # of `Plate.steadiness`; under it the camera travels
-_PLATE_SECONDS = 5  # of a clip of the empty scene
 _LOOK_AHEAD_SECONDS = 60  # for a frame that shows the plate's scene
 
 _log = logging.getLogger(__name__)
-
-
-def read_plate(path: Path) -> Pixels:
-    """A photo as it is, or one picture from the opening seconds of a clip."""
-    clip = open_clip(path)
-    if clip.is_still:
-        return next(iter(clip))
-    return merge_plate(frame.pixels for frame in clip.timed(0, _PLATE_SECONDS))
 
 
 def matter_for(
