@@ -1,5 +1,6 @@
 """Time and peak memory of matting, start-up included. Run it on an idle machine."""
 
+import shlex
 import statistics
 import tempfile
 from pathlib import Path
@@ -9,10 +10,17 @@ from cases.caching import derive, ten_times_as_long
 from cases.clips import FRAMES
 from harness import needs
 from harness.arguments import parse_arguments
-from harness.running import PYTHON, measure_yardstick, run
+from harness.running import COMMAND, PYTHON, measure_yardstick, run
 
 HELP_REPEATS = 7
 GREEN = "--background", "#00b140"
+FINISHES = (
+    "--choke 2 --feather 3",
+    "--choke -20 --feather 30",
+    "--height 720",
+    "--crop",
+    "--crop --choke 2 --feather 3 --height 720",
+)
 API_SCRIPT = """
 import sys, figureground
 figureground.matte(sys.argv[1], sys.argv[2], background="#00b140", overwrite=True)
@@ -31,7 +39,7 @@ print(f"{1000 * (time.perf_counter() - began) / len(frames):.1f} ms a frame")
 """
 
 
-def report(label: str, frames: int, *arguments, repeats: int = 1, **options):
+def report(label: str, frames: int, *arguments, repeats: int = 1, **options) -> float:
     yardstick = measure_yardstick()
     runs = [run(*arguments, **options) for _ in range(repeats)]
     times = sorted(one.seconds for one in runs)
@@ -42,11 +50,42 @@ def report(label: str, frames: int, *arguments, repeats: int = 1, **options):
         f"{median / frames / yardstick:.2f} yardsticks of {1000 * yardstick:.0f} ms, {peak:.0f} MB",
         flush=True,
     )
+    return median
 
 
-def main() -> None:
-    scratch = parse_arguments(__doc__, [*clips.NEEDS, needs.FFMPEG]).scratch
-    tripod = clips.standard_clips(scratch) / "tripod.mp4"
+def time_finishing(tripod: Path, scratch: Path) -> None:
+    """What each option adds to the same job without it."""
+    for name, base, finishes in [
+        ("out.mp4", GREEN, FINISHES),
+        ("out.webm", (), FINISHES),
+        ("out.mp4", ("--background", "blur"), ("--blur 6", "--blur 60")),
+    ]:
+        line = "matte", tripod, "-o", scratch / name, "--overwrite", *base
+        run(*line, *finishes[-1].split(), "--end", "0.1")  # compiles its kernels
+        plain = report(" ".join([name, *base]), FRAMES, *line, repeats=3)
+        for finish in finishes:
+            seconds = report(f"  {finish}", FRAMES, *line, *finish.split(), repeats=3)
+            print(f"    {seconds / plain - 1:+.0%}")
+
+
+def time_pipe(tripod: Path, scratch: Path) -> None:
+    """FFmpeg feeds uncompressed frames as fast as they are taken, and takes them out again."""
+    small = derive(tripod, scratch / "720p.nut", "-s 1280x720 -an -c:v rawvideo")
+    plate = "--plate", str(tripod.with_name("tripod_back.png"))
+    for label, loops, options in [
+        ("with a plate", 1, plate),
+        ("ten times as long", 10, plate),
+        ("no plate", 1, ()),
+        ("no plate, blurred", 1, ("--blur", "12")),
+    ]:
+        feed = f"ffmpeg -v error -stream_loop {loops - 1} -i {shlex.quote(str(small))} -c copy"
+        matte = shlex.join([*COMMAND, "matte", "-", "-o", "-", *options])
+        line = f"{feed} -f nut - | {matte} | ffmpeg -v error -i - -f null -"
+        shell = ["bash", "-o", "pipefail", "-c"]
+        report(f"720p pipe, {label}", loops * FRAMES, line, program=shell)
+
+
+def time_matting(tripod: Path, scratch: Path) -> None:
     plate = tripod.with_name("tripod_back.png")
     handheld = tripod.with_name("handheld.mp4")
 
@@ -92,6 +131,15 @@ def main() -> None:
         photo = derive(tripod, scratch / f"{size}.jpg", f"-s {size} -frames:v 1 -q:v 2")
         derive(plate, scratch / f"{size}_back.jpg", f"-s {size} -q:v 2")
         matte(f"a photo of {size}", 1, photo, "photo.png")
+
+
+def main() -> None:
+    cases = {"matting": time_matting, "finishing": time_finishing, "pipe": time_pipe}
+    arguments = parse_arguments(__doc__, [*clips.NEEDS, needs.FFMPEG], dict.fromkeys(cases, ()))
+    tripod = clips.standard_clips(arguments.scratch) / "tripod.mp4"
+    for name, case in cases.items():
+        if arguments.wants(name):
+            case(tripod, arguments.scratch)
 
 
 if __name__ == "__main__":

@@ -118,7 +118,7 @@ def test_a_clip_may_open_in_black(take, scene):
 
 def test_a_plate_of_another_scene_suggests_background(take):
     write_image(take.with_name("take_back.png"), Scene(seed=1).room)
-    with pytest.raises(PlateError, match=r"take_back\.png: .*--background"):
+    with pytest.raises(PlateError, match=r"take_back\.png: .*`background`"):
         figureground.matte(take, take.with_name("a.webm"))
 
 

@@ -22,7 +22,9 @@ def cut(
     inputs: Annotated[list[Path], Argument(metavar="IMAGE...", help="Photos, or folders of them.")],
     output: Annotated[
         str,
-        Option("--output", "-o", metavar="OUT", help="A .png, a .jpg, or a folder ending in /."),
+        Option(
+            "--output", "-o", metavar="OUT", help="A .png, .webp or .jpg, or a folder ending in /."
+        ),
     ],
     box: Annotated[
         str | None, Option(metavar="X,Y,W,H", help="Around the object.  [default: find people]")
@@ -37,6 +39,9 @@ def cut(
         bool, Option("--alpha-only", "--mask", help="Write the mask, in gray.")
     ] = False,
     exact: Annotated[bool, Option("--exact", help="Solve at full resolution throughout.")] = False,
+    format: Annotated[
+        str | None, Option(metavar="EXT", help="In a folder: png, webp or jpg.")
+    ] = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
     resume: Resume = False,
@@ -57,6 +62,7 @@ def cut(
         background=background,
         alpha_only=alpha_only,
         exact=exact,
+        format=format,
         overwrite=overwrite,
         threads=threads,
     )

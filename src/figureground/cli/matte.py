@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, BadParameter, Option
 
 from figureground.cli.jobs import BatchOptions, run_job
 from figureground.cli.options import (
@@ -11,9 +11,7 @@ from figureground.cli.options import (
     Cluster,
     Device,
     End,
-    Format,
     Fps,
-    Inputs,
     Jobs,
     Json,
     Overwrite,
@@ -26,14 +24,20 @@ from figureground.cli.options import (
 
 
 def matte(
-    inputs: Inputs,
+    inputs: Annotated[
+        list[Path],
+        Argument(
+            metavar="INPUT...", help="Videos, photos, folders of frames or of clips; - for a pipe."
+        ),
+    ],
     output: Annotated[
         str,
         Option(
             "--output",
             "-o",
             metavar="OUT",
-            help="A .webm, .mov, .mkv or .png (transparent), an .mp4, or a folder ending in /.",
+            help="A .webm, .mov, .mkv, .png, .webp, .apng or .gif (transparent), an .mp4 or .jpg, "
+            "a folder ending in /, or - for a pipe.",
         ),
     ],
     plate: Annotated[
@@ -45,6 +49,20 @@ def matte(
     ] = None,
     background: Background = None,
     alpha_only: Annotated[bool, Option("--alpha-only", help="Write the matte, in gray.")] = False,
+    choke: Annotated[
+        float, Option(metavar="PX", help="Move the outline in, or out if negative.")
+    ] = 0,
+    feather: Annotated[float, Option(metavar="PX", help="Soften the outline.")] = 0,
+    blur: Annotated[
+        float | None, Option(metavar="PX", help="Keep the background, blurred this much.")
+    ] = None,
+    crop: Annotated[
+        bool, Option("--crop", help="Keep only the box that the subject ever covers.")
+    ] = False,
+    height: Annotated[int | None, Option(metavar="N", help="Scale the result to N rows.")] = None,
+    rate: Annotated[
+        str | None, Option(metavar="FPS", help="A constant frame rate, such as 25 or 29.97.")
+    ] = None,
     only_people: Annotated[
         bool, Option("--only-people", help="Drop also what travels: cars and pets.")
     ] = False,
@@ -58,7 +76,10 @@ def matte(
     sound: Sound = None,
     start: Start = 0,
     end: End = None,
-    format: Format = None,
+    format: Annotated[
+        str | None,
+        Option(metavar="EXT", help="In a folder: any of OUT's. In a pipe: nut, mkv or webm."),
+    ] = None,
     fps: Fps = 25,
     model: Annotated[
         Path | None, Option(metavar="FILE", help="A model from `adapt` or `train matting`.")
@@ -81,6 +102,12 @@ def matte(
         plate=plate,
         background=background,
         alpha_only=alpha_only,
+        choke=choke,
+        feather=feather,
+        blur=blur,
+        crop=crop,
+        height=height,
+        rate=rate,
         only_people=only_people,
         people=people,
         masks=masks,
@@ -94,4 +121,8 @@ def matte(
         overwrite=overwrite,
         threads=threads,
     )
+    if job.writes_pipe and as_json:
+        raise BadParameter("--json and -o - both need standard output; use --report.")
+    if (job.reads_pipe or job.writes_pipe) and (resume or cluster):
+        raise BadParameter("a pipe cannot be resumed or sent to a cluster; name files.")
     run_job(job, inputs, BatchOptions(jobs, cluster, resume, report, as_json))

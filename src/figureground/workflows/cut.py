@@ -29,7 +29,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, kw_only=True)
 class CutJob(Job):
-    """Cut an object out of a photo, into a .png or, with a background, a .jpg.
+    """Cut an object out of a photo, into a .png, a .webp or, with a background, a .jpg.
 
     With neither `box` nor `strokes`, the people in the photo are cut out.
 
@@ -44,6 +44,8 @@ class CutJob(Job):
         Give the outline soft alpha, and the object's own colour.
     exact
         Solve at full resolution throughout; see `figureground.cutout.GrabCut`.
+    format
+        The extension of a result in a folder: "png", "webp" or "jpg".
     source, output, background, alpha_only, overwrite, threads, progress
         As for `matte`.
 
@@ -68,6 +70,7 @@ class CutJob(Job):
     background: Background | None = None
     alpha_only: bool = False
     exact: bool = False
+    format: str | None = None
 
     name = "cut"
     takes_photos = True
@@ -76,8 +79,8 @@ class CutJob(Job):
         has_background = self.background is not None
         if self.alpha_only and has_background:
             raise UsageError("`alpha_only` writes the mask alone; leave out `background`.")
-        target = Target.file(self.path, self.output, [".png", *JPEG_SUFFIXES])
-        if not (target.path.suffix.lower() == ".png" or has_background or self.alpha_only):
+        target = Target.file(self.path, self.output, [".png", ".webp", *JPEG_SUFFIXES], self.format)
+        if target.path.suffix.lower() in JPEG_SUFFIXES and not (has_background or self.alpha_only):
             raise UsageError(
                 f"{target.path}: JPEG cannot hold transparency; use .png or `background`."
             )

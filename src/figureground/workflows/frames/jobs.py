@@ -3,6 +3,8 @@
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
 
 from figureground._core.errors import TruncatedError
 from figureground._core.threads import queue_depth, run_ahead
@@ -12,7 +14,9 @@ from figureground.batch.job import Job, JobFiles
 from figureground.files.datasets.cdnet import frames_of
 from figureground.media import Clip, Excerpt, Frame, open_clip
 from figureground.media.excerpt import no_frames_error, share_done
+from figureground.media.formats import PIPE
 from figureground.media.sound import Sound
+from figureground.media.writing import pipe_footage
 from figureground.workflows.frames.transparency import originals_of, within
 
 
@@ -42,6 +46,10 @@ class VideoJob(FootageJob):
     sound: bool | None = None
     format: str | None = None
 
+    @property
+    def writes_pipe(self) -> bool:
+        return str(self.output) == PIPE
+
     def decode_ahead(self, excerpt: Excerpt) -> Generator[Frame]:
         """The excerpt's frames, decoded on a thread of their own."""
         return run_ahead(excerpt.clip.timed(excerpt.start, excerpt.end), queue_depth(self.cores))
@@ -59,19 +67,30 @@ class VideoJob(FootageJob):
 
         If the footage ends early, what it had is written before the error is raised.
         """
-        count = 0
+        if is_mask and excerpt.clip.has_alpha:
+            frames = _within_source(frames, excerpt)
+        return self.deliver(files, frames, excerpt, is_mask=is_mask, finish=finish)
+
+    def deliver(
+        self,
+        files: JobFiles,
+        frames: Generator[Frame],
+        excerpt: Excerpt,
+        *,
+        is_mask: bool,
+        rate: Fraction | None = None,
+        finish: Callable[[], None] = lambda: None,
+    ) -> int:
+        """`write_frames` for frames of any size, which heed the source's transparency already."""
         truncation = None
         made = run_ahead(frames, queue_depth(self.cores))
-        originals = originals_of(excerpt)
 
-        def counted() -> Iterator[Frame]:
-            nonlocal count, truncation
+        def reported() -> Iterator[Frame]:
+            nonlocal truncation
+            count = 0
             try:
-                for frame in made:
-                    if is_mask:
-                        frame = frame._replace(pixels=within(frame.pixels, next(originals)))
+                for count, frame in enumerate(made, 1):
                     yield frame
-                    count += 1
                     if self.progress:
                         self.progress(count, share_done(excerpt, frame))
             except TruncatedError as error:
@@ -79,9 +98,14 @@ class VideoJob(FootageJob):
             if not count:
                 raise no_frames_error(excerpt)
 
-        with closing(frames), closing(made), closing(originals):
+        write = (
+            partial(pipe_footage, self.format)
+            if self.writes_pipe
+            else files.results["output"].write
+        )
+        with closing(frames), closing(made):
             sound = self._sound_to_keep(is_mask)
-            files.results["output"].write(counted(), excerpt.clip, sound=sound, threads=self.cores)
+            count = write(reported(), excerpt.clip, sound=sound, threads=self.cores, rate=rate)
         finish()
         if truncation:
             raise TruncatedError(
@@ -95,3 +119,9 @@ class VideoJob(FootageJob):
         if not keeps_sound:
             return Sound.NONE
         return Sound.ALL if self.end is None else Sound.WITH_PICTURE
+
+
+def _within_source(masks: Generator[Frame], excerpt: Excerpt) -> Generator[Frame]:
+    with closing(masks), closing(originals_of(excerpt)) as originals:
+        for mask in masks:
+            yield mask._replace(pixels=within(mask.pixels, next(originals)))

@@ -18,6 +18,11 @@ def originals_of(excerpt: Excerpt) -> Generator[Pixels | None]:
         yield from (frame.pixels for frame in frames)
 
 
+def opacity_of(original: Pixels | None) -> Pixels | None:
+    """The alpha of what `originals_of` gives."""
+    return None if original is None else cv2.extractChannel(original, 3)
+
+
 def within(result: Pixels, original: Pixels | None) -> Pixels:
     """A gray or RGBA result that is nowhere more opaque than the RGBA `original`."""
     if original is None or (opacity := cv2.extractChannel(original, 3)).min() == 255:
