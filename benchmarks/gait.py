@@ -169,7 +169,7 @@ def generated_steps(rate: int, rough: bool, view: int) -> None:
         for step, number in zip(found.steps, numbers, strict=True):
             errors["step time, frames"].append(rate * (step.end - step.start - step_times[number]))
             errors["heel strike, frames"].append(rate * (step.start - strikes[number]))
-        if found.symmetry is None:
+        if found.variability is None:
             continue
         feet = [step_times[numbers[numbers % 2 == foot]] for foot in (0, 1)]
         quicker, slower = sorted(own.mean() for own in feet)

@@ -71,7 +71,7 @@ def overlapping_margins(
     for covering in _sliding(votes, span):
         (step, *_), weights, weighted = zip(*covering, strict=True)
         if shows_action(model, max(weights), step.activity):
-            yield step, sum(weighted) / sum(weights)
+            yield step, np.divide(sum(weighted), sum(weights))
         else:
             yield step, None
 

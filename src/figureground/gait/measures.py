@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
+import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
-from scipy.ndimage import gaussian_filter1d
-from scipy.signal import find_peaks
 
 from figureground._core.errors import UsageError
 from figureground.gait.silhouettes import HEIGHT
@@ -146,14 +146,23 @@ def _heel_strikes(walk: Walk) -> np.ndarray:
     if walk.signal is None or not walk.period:
         return np.empty(0)
     usual = walk.period / 2
-    spread = gaussian_filter1d(walk.signal.astype(float), _SMOOTHING * usual, mode="nearest")
-    apart = max(1, _STEP_TIMES[0] * usual)
-    peaks, _ = find_peaks(spread, distance=apart, prominence=_LEAST_PARTING)
+    signal = walk.signal.astype(float)[None]
+    spread = cv2.GaussianBlur(signal, (0, 1), _SMOOTHING * usual, borderType=cv2.BORDER_REPLICATE)[
+        0
+    ]
+    peaks = _peaks(spread, reach=max(1, round(_STEP_TIMES[0] * usual)))
     before, top, after = (spread[peaks + shift] for shift in (-1, 0, 1))
     offsets = (before - after) / (2 * (before - 2 * top + after) - 1e-9)  # to a parabola's top
     at = np.searchsorted(walk.frames, walk.first + peaks)
     hidden = walk.frames[np.minimum(at + 1, len(walk.frames) - 1)] - walk.frames[at - 1] - 2
     return (walk.first + peaks + offsets)[hidden <= _MOST_HIDDEN * usual]
+
+
+def _peaks(spread: np.ndarray, reach: int) -> np.ndarray:
+    """The highest points within `reach` frames, from which the legs close on both sides."""
+    near = sliding_window_view(np.pad(spread, reach, "edge"), 2 * reach + 1)
+    trough = np.maximum(near[:, :reach].min(1), near[:, -reach:].min(1))
+    return np.flatnonzero((near.argmax(1) == reach) & (spread - trough > _LEAST_PARTING))
 
 
 def _steps(walk: Walk, seconds: np.ndarray, places: np.ndarray | None) -> list[Step]:

@@ -148,11 +148,14 @@ def _stride(traits: dict[str, float]) -> float:
 
 def _steps_taken(step_times: Sequence[float], times: np.ndarray) -> np.ndarray:
     """The steps, with fractions, that are done at `times`. The pace changes smoothly."""
-    from scipy.interpolate import PchipInterpolator  # slow to import, and seldom needed
-
-    count = int(times[-1] / min(step_times)) + 2
-    ends = np.cumsum([0, *np.resize(step_times, count)])
-    return PchipInterpolator(ends, np.arange(count + 1))(times)
+    durations = np.resize(step_times, int(times[-1] / min(step_times)) + 2)
+    starts = np.cumsum(durations) - durations
+    paces = 2 / (durations + np.append(durations[0], durations[:-1]))  # as each step starts
+    step = np.searchsorted(starts, times, "right") - 1
+    share = (times - starts[step]) / durations[step]
+    # A cubic Hermite spline: even progress, bent to have those paces at both ends.
+    early, late = (paces[at] * durations[step] - 1 for at in (step, step + 1))
+    return step + share + share * (1 - share) * (early * (1 - share) - late * share)
 
 
 def _leg_angles(traits: dict[str, float], turn: Angle) -> tuple[Angle, Angle]:

@@ -69,7 +69,7 @@ def read_walks(
     def pictures() -> Generator[Pixels]:
         with closing(clip.timed(excerpt.start, excerpt.end)) as frames:
             for frame in frames:
-                times.append(frame.time)
+                times.append(float(frame.time))
                 yield frame.pixels
         if not times:
             raise no_frames_error(excerpt)
