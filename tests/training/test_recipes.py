@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from footage import Scene, write_clip
@@ -22,6 +24,7 @@ from figureground.training.labelling.folders import label_folders
 from figureground.training.matting import recipe as matting
 from figureground.training.people.encoder import load_encoder
 from figureground.training.people.network import PersonNetwork
+from figureground.training.people.parts import train_parts
 from figureground.training.people.recipe import people_recipe
 from figureground.training.skin import fit_skin
 from figureground.training.subtraction import recipe as subtraction
@@ -147,3 +150,18 @@ def test_a_worse_model_is_not_written(flawed, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="did not help"):
         figureground.adapt(flawed[0], tmp_path / "room.npz", threads=1)
     assert not (tmp_path / "room.npz").exists()
+
+
+def test_the_second_stage_changes_the_parts_and_not_the_outlines(folders, tmp_path, scene):
+    write_image(tmp_path / "photos/a.png", scene.frame())
+    write_image(tmp_path / "photos/a_mask.png", scene.alpha())
+    (photo,) = label_folders([tmp_path / "photos"], tmp_path / "labels", None, 1, print)
+    library = replace(split_library(*folders, 1)[0], photos=[photo] * 8)
+    network = PersonNetwork(load_encoder(tiny_encoder(tmp_path)[1])).eval()
+    network.to(memory_format=torch.channels_last)
+    torch.nn.init.normal_(network.person_head.weight)
+    image = torch.rand(1, 3, 32, 32)
+    before = network(image)
+    train_parts(network, library, 0)
+    after = network(image)
+    assert torch.equal(before.person, after.person) and not torch.equal(before.parts, after.parts)

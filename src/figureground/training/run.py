@@ -36,6 +36,7 @@ class Recipe(NamedTuple):
     export: Callable[[Any, Path, Mapping[str, object]], None]
     start_from: Callable[[Path, Any], nn.Module] | None = None  # a model file, and batches
     origin: str = ""  # the weights that `network` starts from, if they are not random
+    second_stage: Callable[[Any, Library, int], None] | None = None  # with the library and a seed
 
 
 @own_torch_state()
@@ -130,6 +131,9 @@ def train(
                 saved_at = time.monotonic()
             if progress:
                 progress(step, step / steps)
+        if recipe.second_stage:
+            torch.set_num_threads(threads)
+            recipe.second_stage(network, trained, seed)
     recipe.export(network, output, {**settings, "steps": steps, **errors})
     return errors
 

@@ -11,11 +11,12 @@ from figureground._core.types import Floats
 from figureground.training.composites.batches import SeededBatches
 from figureground.training.composites.canvas import grid
 from figureground.training.labelling.labels import UNSURE
-from figureground.training.people.examples import Example, make_example
+from figureground.training.people.examples import Example, make_example, whole_person
 from figureground.vision.people.model import STRIDE
 from figureground.vision.people.segmentation import CELL, PARTS
 
 _SIZES = (256, 224, 320, 256, 384, 288, 320)  # pixels a side, step by step in turn
+_TRACKED_SIZES = (224, 256, 208)
 _SHAPES = [(1, 1), (3 / 4, 1), (1, 1), (5 / 8, 1), (1, 5 / 8)]  # shares of the height and width
 _HEAD_SIZE = 1.5  # times a palm's
 _DOUBT = 4  # how many of its radii from where it was guessed a hidden part may be
@@ -41,10 +42,21 @@ class Batches(SeededBatches[Batch]):
         shares = _SHAPES[step % len(_SHAPES)]
         sides = [STRIDE * round(share * canvas.size / STRIDE) for share in shares]
         count = round(count * canvas.size**2 / (sides[0] * sides[1]))
-        examples = [_planes(make_example(canvas)) for _ in range(count)]
-        stacks = (torch.from_numpy(np.stack(planes)) for planes in zip(*examples, strict=True))
+        stacks = _stacked([make_example(canvas) for _ in range(count)])
         batch = Batch(*(_middle(stack, sides, canvas.size) for stack in stacks))
         return batch._replace(images=batch.images.contiguous(memory_format=torch.channels_last))
+
+
+class WholePeople(SeededBatches[Batch]):
+    """Each step's `whole_person`s, at about the size that the tracker gives them."""
+
+    def __getitem__(self, step: int) -> Batch:
+        canvas, _ = self.canvas(step, _TRACKED_SIZES)
+        return Batch(*_stacked([whole_person(canvas) for _ in range(self.count)]))
+
+
+def _stacked(examples: list[Example]) -> list[Tensor]:
+    return [torch.from_numpy(np.stack(own)) for own in zip(*map(_planes, examples), strict=True)]
 
 
 def _middle(stack: Tensor, sides: list[int], size: int) -> Tensor:

@@ -23,6 +23,8 @@ from figureground.training.labelling.labels import UNSURE
 from figureground.training.people.photos import Part, Photo, load_photo
 from figureground.vision.people.segmentation import OTHER_SIDE
 
+_TRIES = 20  # at finding a photo with a pose
+
 
 @dataclass
 class Example:
@@ -75,13 +77,37 @@ def make_example(canvas: Canvas) -> Example:
     return example
 
 
+def whole_person(canvas: Canvas) -> Example:
+    """Mostly someone whose pose is known, framed whole."""
+    for _ in range(_TRIES if canvas.sometimes(0.85) else 0):
+        photo = load_photo(*canvas.pick(canvas.library.photos))
+        if any(part.kind and part.is_seen for part in photo.parts) or (
+            photo.posed and canvas.sometimes(0.3)
+        ):
+            example = _warped(canvas, photo, _around_person(canvas, photo))
+            _film(canvas, example)
+            return example
+    return make_example(canvas)
+
+
+def _around_person(canvas: Canvas, photo: Photo) -> Floats:
+    person = photo.people == canvas.pick(photo.posed)
+    x, y, width, height = cv2.boundingRect(person.view(np.uint8))
+    scale = canvas.size * canvas.rng.uniform(0.7, 1.05) / max(width, height)
+    centre = np.array([x + width / 2, y + height / 2]) + canvas.rng.normal(0, 0.05 * height, 2)
+    return _warp(canvas, centre, canvas.rng.normal(0, 6), scale)
+
+
 def _nobody(canvas: Canvas) -> Example:
     return Example.empty(make_room(canvas))
 
 
 def _photo(canvas: Canvas) -> Example:
     photo = load_photo(*canvas.pick(canvas.library.photos))
-    warp = _framing(canvas, photo)
+    return _warped(canvas, photo, _framing(canvas, photo))
+
+
+def _warped(canvas: Canvas, photo: Photo, warp: Floats) -> Example:
     if (shrunk := np.hypot(*warp[0, :2])) < 0.8:
         photo = photo._replace(pixels=cv2.GaussianBlur(photo.pixels, (0, 0), 0.4 / shrunk))
     is_person = (photo.people != 0) & (photo.people != UNSURE)
@@ -122,8 +148,13 @@ def _framing(canvas: Canvas, photo: Photo) -> Floats:
     degrees = (
         rng.uniform(-180, 180) if canvas.sometimes(0.04) else rng.normal(0, 7) * rng.integers(2)
     )
+    return _warp(canvas, centre, degrees, scale)
+
+
+def _warp(canvas: Canvas, centre: Floats, degrees: float, scale: float) -> Floats:
+    """The map that puts `centre` in the middle, mirrored or not and a little stretched."""
     warp = cv2.getRotationMatrix2D((0, 0), degrees, scale)
-    warp[:, 0] *= canvas.pick([-1, 1]) * rng.uniform(0.9, 1.12)
+    warp[:, 0] *= canvas.pick([-1, 1]) * canvas.rng.uniform(0.9, 1.12)
     warp[:, 2] = canvas.size / 2 - warp[:, :2] @ centre
     return warp
 

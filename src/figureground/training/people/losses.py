@@ -19,11 +19,12 @@ _MARGIN = 0.4  # by which an embedding must be on the right side of `SAME_PERSON
 
 
 def total_loss(answer: Answer, batch: Batch) -> Tensor:
-    return (
-        _person_loss(answer.person, batch)
-        + _PARTS * _part_loss(answer.parts, batch)
-        + _SEPARATION * _separation_loss(answer.embeddings, batch.people)
-    )
+    return _person_loss(answer.person, batch) + pose_loss(answer.parts, answer.embeddings, batch)
+
+
+def pose_loss(parts: Tensor, embeddings: Tensor, batch: Batch) -> Tensor:
+    separation = _separation_loss(embeddings, batch.people)
+    return _PARTS * _part_loss(parts, batch) + _SEPARATION * separation
 
 
 def _person_loss(logits: Tensor, batch: Batch) -> Tensor:

@@ -68,10 +68,20 @@ class PersonNetwork(nn.Module):
         self.part_head = head(64, len(PARTS), 3)
         self.embedding_head = nn.Conv2d(64, _EMBEDDING_WIDTH, 1)
 
-    def forward(self, image: Tensor) -> Answer:
+    def encode(self, image: Tensor) -> tuple[Tensor, Tensor]:
+        """The patches' features, and the decoder's at an eighth."""
         taps = [norm(tap) for norm, tap in zip(self.norms, self.pretrained(image), strict=True)]
         patches = torch.cat(taps, 3)
-        meaning = _quarters(self.unfold(patches))
+        return patches, _quarters(self.unfold(patches))
+
+    def find_parts(self, patches: Tensor, meaning: Tensor) -> tuple[Tensor, Tensor]:
+        """The last two of an `Answer`."""
+        context = self.pose_context(patches.flatten(1, 2)).unflatten(1, patches.shape[1:3])
+        pose = self.pose(meaning) + _quarters(context)
+        return self.part_head(pose).float() + _RARE, self.embedding_head(pose).float()
+
+    def forward(self, image: Tensor) -> Answer:
+        patches, meaning = self.encode(image)
         levels = [image - 0.5]
         for stage in self.details:
             levels.append(stage(levels[-1]))
@@ -82,11 +92,7 @@ class PersonNetwork(nn.Module):
             features = stage(features, levels.pop() + contrast(contrasts))
         rough = functional.interpolate(rough, scale_factor=4.0, mode="bilinear")
         person = 3 * functional.pixel_shuffle(self.person_head(features) + rough, 2).float()
-        context = self.pose_context(patches.flatten(1, 2)).unflatten(1, patches.shape[1:3])
-        pose = self.pose(meaning) + _quarters(context)
-        return Answer(
-            person, self.part_head(pose).float() + _RARE, self.embedding_head(pose).float()
-        )
+        return Answer(person, *self.find_parts(patches, meaning))
 
 
 def _quarters(patches: Tensor) -> Tensor:

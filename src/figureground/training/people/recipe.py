@@ -13,6 +13,7 @@ from figureground.training.people.exporting import export_people
 from figureground.training.people.importing import import_people
 from figureground.training.people.losses import total_loss
 from figureground.training.people.network import Answer, PersonNetwork
+from figureground.training.people.parts import train_parts
 from figureground.training.run import Recipe
 from figureground.training.sheets import write_sheet
 
@@ -29,6 +30,7 @@ def people_recipe(encoder: str) -> Recipe:
         export_people,
         partial(_start_from, encoder),
         origin=encoder,
+        second_stage=train_parts,
     )
 
 

@@ -18,6 +18,8 @@ SAME_PERSON = 1.0  # the distance within which training holds the embeddings of 
 _SMALLEST_PERSON = 1 / 1000  # of the picture
 _HEAD_SEEN = 0.4  # of its heat map, to count as one more person
 _PART_SEEN = 0.3  # of a heat map
+_HAND_SIZE = 0.15  # of the square root of a person's area
+_ECHO = 0.4  # the share of a palm's heat that the other palm's map shows at the same place
 _CLUSTERED = 400  # embeddings, at the most, from which the means of clusters are taken
 _ROUNDS = 2  # of k-means; more would drift from the heads
 
@@ -128,22 +130,34 @@ class Segmentation(NamedTuple):
             return [None] * len(PARTS)
         rows, columns = self.parts.shape[:2]
         share = cv2.resize(person.astype(np.float32), (columns, rows), interpolation=cv2.INTER_AREA)
+        head, *palms = (self.parts * (share > 0)[..., None]).transpose(2, 0, 1)
+        left, right = _apart(*palms, _HAND_SIZE * np.sqrt(share.sum()))
+        return [self._peak(heat) for heat in (head, left, right)]
+
+    def _peak(self, heat: Floats) -> Point | None:
+        row, column = np.unravel_index(heat.argmax(), heat.shape)
+        if heat[row, column] < _PART_SEEN:
+            return None
+        near = np.s_[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2]
+        down, across = (
+            np.average(axis[near], weights=heat[near] ** 2) for axis in np.indices(heat.shape)
+        )
         x, y, width, height = self.box
-        found: list[Point | None] = []
-        for heat in self.parts.transpose(2, 0, 1):
-            row, column = np.unravel_index((heat * (share > 0)).argmax(), heat.shape)
-            near = np.s_[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2]
-            weights = heat[near] ** 2 + 1e-9
-            down, across = (
-                (axis[near] * weights).sum() / weights.sum() for axis in np.indices(heat.shape)
-            )
-            point = Point(
-                float(x + (across + 0.5) * width / columns - 0.5),
-                float(y + (down + 0.5) * height / rows - 0.5),
-                float(heat[row, column]),
-            )
-            found.append(point if point.score >= _PART_SEEN else None)
-        return found
+        return Point(
+            float(x + (across + 0.5) * width / heat.shape[1] - 0.5),
+            float(y + (down + 0.5) * height / heat.shape[0] - 0.5),
+            float(heat[row, column]),
+        )
+
+
+def _apart(left: Floats, right: Floats, reach: float) -> tuple[Floats, Floats]:
+    """A hand also warms the other hand's heat map, so that is taken out around the surer peak."""
+    surer, other = (left, right) if left.max() >= right.max() else (right, left)
+    row, column = np.unravel_index(surer.argmax(), surer.shape)
+    rows, columns = np.indices(surer.shape)
+    is_near = np.hypot(rows - row, columns - column) <= max(reach, 1.5)
+    other = np.where(is_near, other - _ECHO * surer, other).clip(0)
+    return (surer, other) if surer is left else (other, surer)
 
 
 def person_boxes(probability: Floats) -> list[PersonBox]:

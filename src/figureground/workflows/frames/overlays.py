@@ -41,7 +41,7 @@ def with_ids(frame: Frame, people: Sequence[TrackedPerson]) -> Pixels:
         levels = person.mask[inside].astype(np.uint8)
         picture[inside] = tinted(picture[inside], levels, _colour_of(person))
     for person in people:
-        _label(picture, str(person.id), person.box[:2], _colour_of(person))
+        write_label(picture, str(person.id), person.box[:2], _colour_of(person))
     _label_time(picture, frame)
     return picture
 
@@ -55,7 +55,7 @@ def with_hands(frame: Frame, skin: Pixels, people: Sequence[TrackedPerson]) -> P
             if point:
                 place = round(point.x), round(point.y)
                 cv2.circle(picture, place, _text_height(picture) // 4, _colour_of(person), -1)
-                _label(picture, text, place, _colour_of(person))
+                write_label(picture, text, place, _colour_of(person))
     _label_time(picture, frame)
     return picture
 
@@ -70,17 +70,17 @@ def _text_height(picture: Pixels) -> int:
 
 def _label_time(picture: Pixels, frame: Frame) -> None:
     minutes, seconds = divmod(round(float(frame.time), 2), 60)
-    _label(picture, f"{minutes:.0f}:{seconds:05.2f}", (0, len(picture)), (255, 255, 255))
+    write_label(picture, f"{minutes:.0f}:{seconds:05.2f}", (0, len(picture)), (255, 255, 255))
 
 
-def _label(picture: Pixels, text: str, corner: Sequence[int], colour: Colour) -> None:
+def write_label(picture: Pixels, text: str, corner: Sequence[int], colour: Colour) -> None:
     """Black text on a patch of `colour`, whose lower left is at `corner` if there is room."""
     height = _text_height(picture)
     font = cv2.FONT_HERSHEY_SIMPLEX
     scale = cv2.getFontScaleFromHeight(font, height)
     margin = height // 4
     width = cv2.getTextSize(text, font, scale, 1)[0][0] + 2 * margin
-    left = min(corner[0], picture.shape[1] - width)
+    left = max(0, min(corner[0], picture.shape[1] - width))
     bottom = max(corner[1], height + margin)
     cv2.rectangle(picture, (left, bottom - height - margin), (left + width, bottom), colour, -1)
     cv2.putText(picture, text, (left + margin, bottom - margin), font, scale, (0, 0, 0), 1)

@@ -15,13 +15,11 @@ from figureground.media import Clip, Excerpt, Frame
 from figureground.media.images import encode_png
 from figureground.media.sound import Sound
 from figureground.vision.resample import letterbox, resize
+from figureground.workflows.frames.overlays import write_label
 from figureground.workflows.gait.walkers import Sighting
 from figureground.workflows.gait.walks import ClipWalks
 
 _COLOUR = (240, 228, 66)
-_FONT = cv2.FONT_HERSHEY_SIMPLEX
-_TEXT_HEIGHT = 1 / 28  # of the frame's mean side
-_LEAST_TEXT_HEIGHT = 10  # pixels
 _TILE_SIDE = 480  # pixels of a frame's longer side on the sheet
 _TILES_A_ROW = 3
 _MOST_TILES = 60  # a larger sheet could not be read
@@ -71,12 +69,5 @@ def write_names(
 
 def _mark(picture: Pixels, box: Box, text: str) -> None:
     """Draw a box, and text above it or as near as there is room."""
-    size = max(_LEAST_TEXT_HEIGHT, round(_TEXT_HEIGHT * np.sqrt(picture[..., 0].size)))
-    margin = size // 4
-    scale = cv2.getFontScaleFromHeight(_FONT, size)
-    width = cv2.getTextSize(text, _FONT, scale, 1)[0][0] + 2 * margin
-    left = max(0, min(box[0], picture.shape[1] - width))
-    bottom = max(box[1], size + margin)
-    cv2.rectangle(picture, box, _COLOUR, max(2, margin // 2))
-    cv2.rectangle(picture, (left, bottom - size - margin), (left + width, bottom), _COLOUR, -1)
-    cv2.putText(picture, text, (left + margin, bottom - margin), _FONT, scale, (0, 0, 0), 1)
+    cv2.rectangle(picture, box, _COLOUR, 2)
+    write_label(picture, text, box[:2], _COLOUR)
