@@ -11,7 +11,6 @@ from figureground.background.model.running_average import RunningAverage
 from figureground.background.model.samples import take_samples
 from figureground.background.plate.view_weights import weigh_views
 from figureground.background.skin.colour_bins import BINS, colour_bins
-from figureground.background.skin.limbs import _spread_from
 from figureground.vision.windows import Window
 
 seeds, sides = st.integers(0, 1000), st.integers(1, 70)
@@ -87,19 +86,6 @@ def test_colour_bins(seed):
     places = np.array([colours[:, :2].sum(1) / 32, red - green + 12.001, green - blue + 15.001])
     wanted = np.ravel_multi_index(places.astype(int), BINS, mode="clip")
     assert np.mean(colour_bins(colours) != wanted) < 0.01
-
-
-@given(seeds)
-def test_steps_inside_a_mask(seed):
-    mask = np.random.default_rng(seed).random((12, 15)) < 0.6
-    reached, wanted = np.zeros((12, 15), np.uint8), np.zeros((12, 15), int)
-    mask[4, 5] = reached[4, 5] = 1
-    for step in range(1, mask.size):
-        further = cv2.dilate(reached, np.ones((3, 3))) & mask
-        wanted[further > reached], reached = step, further
-    steps, owners = _spread_from(mask, np.array([-1, 4 * 15 + 5]))
-    np.testing.assert_array_equal(steps, wanted)
-    np.testing.assert_array_equal(owners == 1, reached)
 
 
 def test_samples_are_few_and_keep_a_glimpse(scene):

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from footage import Scene, write_clip
@@ -156,7 +154,7 @@ def test_the_second_stage_changes_the_parts_and_not_the_outlines(folders, tmp_pa
     write_image(tmp_path / "photos/a.png", scene.frame())
     write_image(tmp_path / "photos/a_mask.png", scene.alpha())
     (photo,) = label_folders([tmp_path / "photos"], tmp_path / "labels", None, 1, print)
-    library = replace(split_library(*folders, 1)[0], photos=[photo] * 8)
+    library = split_library(*folders, 1)[0]._replace(photos=[photo] * 8)
     network = PersonNetwork(load_encoder(tiny_encoder(tmp_path)[1])).eval()
     network.to(memory_format=torch.channels_last)
     torch.nn.init.normal_(network.person_head.weight)

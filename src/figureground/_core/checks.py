@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from numbers import Real
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -105,6 +106,16 @@ def as_paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:
     if not listed:
         raise UsageError("there are no inputs; name one or more.")
     return listed
+
+
+def is_single(values: object) -> bool:
+    """For an option that may be repeated: whether this is one value, such as a box or a name."""
+    return not isinstance(values, list | tuple) or (bool(values) and isinstance(values[0], Real))
+
+
+def as_list(values: Any) -> list[Any]:
+    """The values of an option that may be repeated."""
+    return [values] if is_single(values) else list(values)
 
 
 def check_same_size(frame: Pixels, shape: tuple[int, ...]) -> None:

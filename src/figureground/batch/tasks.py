@@ -52,7 +52,7 @@ def provenance_of(job: Job, files: JobFiles) -> Provenance:
     settings = {name: value for name, value in vars(job).items() if name not in left_out}
     defaults = {one.name: one.default for one in fields(job) if one.default is not MISSING}
     results = [target.path for target in files.results.values()]
-    return Provenance(job.name, results, files.reads, _as_json(settings), defaults)
+    return Provenance(job.name, results, files.reads, _as_json(settings), _as_json(defaults))
 
 
 def located(entry: Entry, runner: Runner) -> Job:
@@ -60,7 +60,13 @@ def located(entry: Entry, runner: Runner) -> Job:
     job = entry.job
     if runner.cluster is None:
         return job
-    paths: dict[str, Any] = {role: runner.locate(path) for role, path in entry.files.reads.items()}
+    paths: dict[str, Any] = {}
+    for role, path in entry.files.reads.items():
+        option, _, index = role.partition(" ")  # one that is repeated has an index
+        if index:
+            paths.setdefault(option, list(getattr(job, option)))[int(index)] = runner.locate(path)
+        else:
+            paths[option] = runner.locate(path)
     paths["source"] = runner.locate(job.source)
     for role in entry.files.results:
         place = getattr(job, role)

@@ -49,6 +49,17 @@ def matte(
     ] = None,
     background: Background = None,
     alpha_only: Annotated[bool, Option("--alpha-only", help="Write the matte, in gray.")] = False,
+    subject: Annotated[
+        list[str] | None,
+        Option(metavar="X,Y[@TIME]", help="Keep only the person there; may be repeated."),
+    ] = None,
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="X,Y,W,H|FILE", help="A box or painted still to keep; may be repeated."),
+    ] = None,
+    drop: Annotated[
+        list[str] | None, Option(metavar="X,Y,W,H|FILE", help="The same, to drop.")
+    ] = None,
     choke: Annotated[
         float, Option(metavar="PX", help="Move the outline in, or out if negative.")
     ] = 0,
@@ -102,6 +113,9 @@ def matte(
         plate=plate,
         background=background,
         alpha_only=alpha_only,
+        subject=subject or (),
+        keep=keep or (),
+        drop=drop or (),
         choke=choke,
         feather=feather,
         blur=blur,

@@ -130,17 +130,17 @@ class Segmentation(NamedTuple):
             return [None] * len(PARTS)
         rows, columns = self.parts.shape[:2]
         share = cv2.resize(person.astype(np.float32), (columns, rows), interpolation=cv2.INTER_AREA)
-        head, *palms = (self.parts * (share > 0)[..., None]).transpose(2, 0, 1)
-        left, right = _apart(*palms, _HAND_SIZE * np.sqrt(share.sum()))
+        head, left, right = (self.parts * (share > 0)[..., None]).transpose(2, 0, 1)
+        left, right = _apart(left, right, _HAND_SIZE * np.sqrt(share.sum()))
         return [self._peak(heat) for heat in (head, left, right)]
 
     def _peak(self, heat: Floats) -> Point | None:
-        row, column = np.unravel_index(heat.argmax(), heat.shape)
+        row, column = divmod(int(heat.argmax()), heat.shape[1])
         if heat[row, column] < _PART_SEEN:
             return None
         near = np.s_[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2]
         down, across = (
-            np.average(axis[near], weights=heat[near] ** 2) for axis in np.indices(heat.shape)
+            np.average(axis, weights=heat[near] ** 2) for axis in np.indices(heat.shape)[:, *near]
         )
         x, y, width, height = self.box
         return Point(

@@ -89,5 +89,10 @@ def with_people(
             yield waiting.popleft(), people
 
 
-def as_person_model(model: PathLike | PersonModel | None, threads: int) -> PersonModel:
-    return model if isinstance(model, PersonModel) else PersonModel(model, threads=threads)
+def as_person_model(
+    model: PathLike | PersonModel | None, threads: int, device: str = "cpu"
+) -> PersonModel:
+    """While it runs, the other stages wait for it, so it should get all of a job's `threads`."""
+    if isinstance(model, PersonModel):
+        return model
+    return PersonModel(model, device=device, threads=threads)

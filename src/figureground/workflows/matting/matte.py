@@ -1,21 +1,24 @@
 """The main job: footage and a plate in, a transparent or recomposed result out."""
 
 import logging
-from collections.abc import Generator
+from collections import deque
+from collections.abc import Generator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 from tempfile import gettempdir
 
+from figureground._core.checks import as_list
 from figureground._core.errors import UsageError
 from figureground._core.threads import queue_depth, run_ahead, thread_budget
-from figureground._core.types import Box, PathLike, Progress
+from figureground._core.types import Box, Floats, PathLike, Progress
 from figureground.batch.job import JobFiles, as_function
 from figureground.files.plates import find_plate
+from figureground.files.regions import Region, region_files
 from figureground.files.targets import Target, names_folder
-from figureground.matting import Matter, MattingModel
-from figureground.media import Excerpt
+from figureground.matting import CoarseFrame, Matter, MattingModel
+from figureground.media import Excerpt, Frame
 from figureground.media.excerpt import share_done
 from figureground.media.formats import ANIMATION_SUFFIXES, PIPE, TRANSPARENT_SUFFIXES
 from figureground.media.rates import Rate, as_rate
@@ -26,7 +29,10 @@ from figureground.workflows.frames.backdrops import Background, backdrop_file
 from figureground.workflows.frames.cropping import Extent, Spool
 from figureground.workflows.frames.finish import Finish, Matted
 from figureground.workflows.frames.jobs import VideoJob
+from figureground.workflows.frames.tables import as_person_model, with_people
 from figureground.workflows.frames.transparency import opacity_of, originals_of, within
+from figureground.workflows.matting.choosing import Subject, as_pointers, ids_at, only_chosen
+from figureground.workflows.matting.garbage_mattes import GarbageMattes
 from figureground.workflows.matting.live import live_matter
 from figureground.workflows.matting.own_masks import with_masks
 from figureground.workflows.matting.preparation import matter_for
@@ -56,6 +62,12 @@ class MatteJob(VideoJob):
         "blur"; by default transparent.
     alpha_only
         Write the matte alone, in gray.
+    subject
+        Keep only the people at these points: one or more of (x, y), (x, y, time) or "X,Y@TIME".
+        Without a time it is the first frame that is matted.
+    keep, drop
+        Parts of the scene to keep or to drop, whatever is there: one or more boxes (x, y, w, h) or
+        painted stills, as they lie in that first frame. They follow a moving camera.
     choke, feather
         Move the outline inward by so many of the source's pixels, or outward if negative; then
         let it fade over so many to each side.
@@ -71,7 +83,8 @@ class MatteJob(VideoJob):
     only_people
         Drop also what travels, such as cars and pets.
     people, masks
-        Your own person model (see `PersonModel`), or your own person masks, one for each frame.
+        Your own person model (see `PersonModel`), or your own person masks: one for each frame,
+        or a single image for all.
     model, device
         A model file, and the ONNX Runtime provider that runs it; or a model already loaded.
     sound
@@ -114,6 +127,9 @@ class MatteJob(VideoJob):
     plate: PathLike | None = None
     background: Background | None = None
     alpha_only: bool = False
+    subject: Subject | Sequence[Subject] = ()
+    keep: Region | Sequence[Region] = ()
+    drop: Region | Sequence[Region] = ()
     choke: float = 0
     feather: float = 0
     blur: float | None = None
@@ -136,6 +152,7 @@ class MatteJob(VideoJob):
     def files(self) -> JobFiles:
         finish = self._finish()
         self._rate()
+        as_pointers(self.subject)
         plate = self.plate
         if self.reads_pipe:
             self._check_piped_source()
@@ -151,6 +168,8 @@ class MatteJob(VideoJob):
             masks=self.masks,
             model=self.model,
             people=self.people,
+            **region_files("keep", self.keep),
+            **region_files("drop", self.drop),
         )
 
     def write(self, files: JobFiles) -> int:
@@ -160,7 +179,13 @@ class MatteJob(VideoJob):
             clip = excerpt.clip
             box = 0, 0, clip.width, clip.height
             render = finish.renderer(clip, box, stack)  # a bad background fails before any work
-            mattes = self._matted(excerpt, self._matter(excerpt, files.reads.get("plate")))
+            people = as_person_model(self.people, self.cores, self.device)
+            regions = self._garbage_mattes(excerpt)
+            pointers = as_pointers(self.subject)
+            ids = ids_at(pointers, excerpt, people) if pointers else None
+            matter = self._matter(excerpt, files.reads.get("plate"), people)
+            estimates = self._estimated(excerpt, matter, people, ids)
+            mattes = self._matted(excerpt, matter, estimates, regions)
             job = self
             if self.crop:
                 folder = Path(gettempdir()) if self.writes_pipe else files.output.parent
@@ -187,8 +212,9 @@ class MatteJob(VideoJob):
         return None if self.rate is None else as_rate(self.rate)
 
     def _check_piped_source(self) -> None:
-        if self.crop:
-            raise UsageError(f"{PIPE}: `crop` reads the footage twice; save it to a file first.")
+        for name in "crop", "subject", "keep", "drop":
+            if getattr(self, name):
+                raise UsageError(f"{PIPE}: `{name}` reads the footage twice; save it first.")
         if names_folder(self.output):
             raise UsageError(f"{self.output}: a pipe has no name to hand on; name a file.")
 
@@ -210,14 +236,14 @@ class MatteJob(VideoJob):
             return self.open(threads=max(1, self.cores // 3))
         return Excerpt.between(stack.enter_context(closing(StreamClip())), self.start, self.end)
 
-    def _matter(self, excerpt: Excerpt, plate: Path | None) -> Matter:
+    def _garbage_mattes(self, excerpt: Excerpt) -> GarbageMattes | None:
+        keep, drop = map(as_list, (self.keep, self.drop))
+        return GarbageMattes(keep, drop, next(iter(excerpt))) if keep or drop else None
+
+    def _matter(self, excerpt: Excerpt, plate: Path | None, people: PersonModel) -> Matter:
         model = self.model
         if not isinstance(model, MattingModel):
             model = load_model(model, self.device, self.cores)
-        people = self.people
-        if not isinstance(people, PersonModel):
-            # While it runs, the other stages wait for it, so it gets all cores.
-            people = PersonModel(people, device=self.device, threads=self.cores)
         if self.reads_pipe:
             return live_matter(
                 excerpt, plate, only_people=self.only_people, model=model, people=people
@@ -232,22 +258,49 @@ class MatteJob(VideoJob):
             people=people,
         )
 
-    def _matted(self, excerpt: Excerpt, matter: Matter) -> Generator[Matted]:
-        """Decoding and the coarse steps each run on a thread, ahead of the refining."""
+    def _estimated(
+        self, excerpt: Excerpt, matter: Matter, people: PersonModel, ids: set[int] | None
+    ) -> Generator[tuple[Frame, CoarseFrame]]:
+        """Each frame's coarse matte. Decoding, and tracking people for `ids`, run on a thread."""
         depth = queue_depth(self.cores)
-        originals = originals_of(excerpt)
         decoded = run_ahead(with_masks(excerpt, self.masks), depth)
-        estimated = run_ahead(
-            ((frame, matter.estimate_coarse(frame.pixels, mask)) for frame, mask in decoded), depth
-        )
+        if ids is None:
+            with closing(decoded):
+                for frame, mask in decoded:
+                    yield frame, matter.estimate_coarse(frame.pixels, mask)
+            return
+        masks: deque[Floats | None] = deque()
+
+        def frames() -> Generator[Frame]:
+            for frame, mask in decoded:
+                masks.append(mask)
+                yield frame
+
+        tracked = run_ahead(with_people(frames(), excerpt, people), depth)
+        with closing(decoded), closing(tracked):
+            for frame, found in tracked:
+                estimate = matter.estimate_coarse(frame.pixels, masks.popleft())
+                yield frame, only_chosen(estimate, found, ids)
+
+    def _matted(
+        self,
+        excerpt: Excerpt,
+        matter: Matter,
+        estimates: Generator[tuple[Frame, CoarseFrame]],
+        regions: GarbageMattes | None,
+    ) -> Generator[Matted]:
+        """The coarse steps run on a thread, ahead of the refining."""
+        originals = originals_of(excerpt)
+        ahead = run_ahead(estimates, queue_depth(self.cores))
         opacity = None  # the most in any frame so far
-        with closing(decoded), closing(estimated), closing(originals):
-            for frame, estimate in estimated:
+        with closing(estimates), closing(ahead), closing(originals):
+            for frame, estimate in ahead:
                 opacity = max(opacity or 0, estimate.coarse.alpha.max() if estimate.coarse else 0)
+                rgba = matter.refine(estimate).rgba
+                rgba = regions.apply(frame.pixels, rgba) if regions else rgba
                 original = next(originals)
-                rgba = within(matter.refine(estimate).rgba, original)
-                yield Matted(frame, rgba, opacity_of(original))
-        if opacity is not None and opacity <= 0.5:
+                yield Matted(frame, within(rgba, original), opacity_of(original))
+        if opacity is not None and opacity <= 0.5 and not self.keep:
             _log.warning("%s: nobody was found in it, so the matte is empty.", excerpt.clip.path)
 
     def _survey(
