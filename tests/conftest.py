@@ -16,7 +16,7 @@ settings.load_profile("quick")
 def pytest_sessionfinish(session):
     """In CI everything is installed, so a skip means that a test has stopped running."""
     reporter = session.config.pluginmanager.getplugin("terminalreporter")
-    if os.environ.get("CI") and reporter.stats.get("skipped"):
+    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 

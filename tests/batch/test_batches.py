@@ -165,7 +165,7 @@ def test_an_interrupted_batch_reports_what_was_not_run():
         ({"report": "mine.json"}, "already exists"),
         ({"report": "mine.json", "resume": True}, "already exists"),
         ({"report": "e.json", "events": "e.json"}, "two results"),
-        ({"format": "gif"}, "`format` is one of"),
+        ({"format": "avi"}, "`format` is one of"),
         ({"jobs": 0}, "1 or more"),
         ({"model": MattingModel()}, "must be a path"),
     ],

@@ -60,11 +60,11 @@ def test_a_batch_outlives_a_worker_and_equals_the_local_one(running, tmp_path):
     address, workers = running
     (tmp_path / "clips").mkdir()
     for seed in range(6):
-        write_clip(tmp_path / f"clips/{seed}.mp4", Scene(seed=seed).frames(20) * 2)
+        write_clip(tmp_path / f"clips/{seed}.mp4", Scene(seed=seed).frames(20) * 3)
     (tmp_path / "clips/bad.mp4").touch()
 
     def line(place, *more):
-        return [*COMMAND, "people", "clips", "-o", place, "--boxes", f"{place}/boxes.csv", *more]
+        return [*COMMAND, "subtract", "clips", "-o", place, "--events", f"{place}/all.csv", *more]
 
     def files(place):
         return {one.name: one.read_bytes() for one in (tmp_path / place).glob("*") if one.is_file()}

@@ -25,8 +25,8 @@ def batch(tmp_path_factory):
     """A command that lacks only its output, and what it writes when nothing disturbs it."""
     folder = tmp_path_factory.mktemp("clips")
     for seed in range(4):
-        write_clip(folder / f"{seed}.mp4", Scene(seed=seed).frames(20) * 2)
-    line = [sys.executable, "-m", "figureground", "people", folder, "--jobs", "2", "-o"]
+        write_clip(folder / f"{seed}.mp4", Scene(seed=seed).frames(20) * 4)
+    line = [sys.executable, "-m", "figureground", "subtract", folder, "--jobs", "2", "-o"]
     calm = tmp_path_factory.mktemp("calm")
     subprocess.run([*line, calm], check=True)
     return line, contents(calm)

@@ -49,7 +49,7 @@ def test_a_thing_is_a_person_s_only_if_a_hand_is_on_it():
 def test_labelling_resumes_and_a_moved_photo_keeps_its_label(tmp_path, scene):
     write_image(photo := tmp_path / "photos/a.png", scene.frame())
     arguments = [photo.parent], tmp_path / "labels", None, 1, print
-    with pytest.raises(UsageError, match=r"a\.png: has no label.*--mediapipe"):
+    with pytest.raises(UsageError, match=r"a\.png: has no label.*`mediapipe`"):
         label_folders(*arguments)
     people = np.zeros((192, 256), np.uint8)
     label = label_path(tmp_path / "labels", photo)

@@ -53,7 +53,7 @@ class PeopleJob(TableJob):
     Examples
     --------
     >>> figureground.people("walk.mp4", "people.mkv", boxes="people.csv", end=0.2).frames
-    5
+    6
     >>> figureground.people("plate.jpg").rows
     []
     """

@@ -68,7 +68,7 @@ class SkinJob(TableJob):
     Examples
     --------
     >>> figureground.skin("walk.mp4", "skin.mkv", tracks="hands.csv", start=2, end=2.4).frames
-    10
+    12
     """
 
     method: Method = "reference"

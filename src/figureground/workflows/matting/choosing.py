@@ -42,7 +42,7 @@ def as_pointers(subjects: Subject | Sequence[Subject]) -> list[Pointer]:
     for subject in as_list(subjects):
         try:
             x, y, *rest = re.split(r"\s*[,@]\s*", subject) if isinstance(subject, str) else subject
-            (time,) = [as_seconds(one) for one in rest] or [None]
+            (time,) = map(as_seconds, rest) if rest else (None,)
             pointers.append(Pointer(float(x), float(y), time))
         except (TypeError, ValueError) as error:
             raise UsageError(
