@@ -11,13 +11,14 @@ from figureground.matting.plate import FittedPlate
 from figureground.matting.tiles import ALPHA_TOLERANCE
 from figureground.vision.people.regions import LARGE
 from figureground.vision.resample import at_scale, enlarge
-from figureground.vision.shapes import grow
+from figureground.vision.shapes import grow, parts_touching
 
 # Chosen by hand.
 _LOOSE_HAIR = 4  # pixels across which parts still belong together
 _BEYOND_PEOPLE = 6  # pixels by which hair and blur reach beyond the person network's outline
 _WITHIN_PEOPLE = 3  # pixels by which that outline may lie outside the true one
 _MAYBE_PERSON, _SURELY_PERSON = 0.3, 0.7  # probabilities
+_SURE_CORE = 0.85
 
 
 class SubjectRule:
@@ -62,11 +63,11 @@ class SubjectRule:
     ) -> Floats:
         """`alpha` with only the subject in it. `person` is the network's answer, if it was run."""
         if not plate.covered.any():
-            return (
-                alpha
-                if person is None
-                else np.clip(alpha, _lower_bound(person), _upper_bound(person))
-            )
+            if person is None:
+                return alpha
+            # With no plate to confirm it, a patch that is nowhere surely a person is scenery.
+            sure = person * parts_touching(person > _MAYBE_PERSON, person > _SURE_CORE)
+            return np.clip(alpha, _lower_bound(sure), _upper_bound(sure))
         # Blobs are followed at half the size, which is a quarter of the work.
         solid = alpha[::2, ::2] > 0.5
         labels, blobs = self._blobs.update(
