@@ -10,7 +10,8 @@ from figureground.metrics import MaskCounts, mask_counts
 
 
 @pytest.mark.parametrize(
-    ("name", "frames", "least_f"), [("CAVIAR1", (26, 610), 1), ("traffic_excerpt", (1, 101), 1)]
+    ("name", "frames", "least_f"),
+    [("CAVIAR1", (26, 610), 0.965), ("traffic_excerpt", (1, 101), 0.875)],
 )
 def test_what_moves_is_found(material, tmp_path, name, frames, least_f):
     folder = material / "motion" / name

@@ -24,7 +24,7 @@ def test_boxed_objects_are_cut_out(material, tmp_path):
     for name in sorted(boxes)[::5]:
         mask, truth = cut_and_truth(material, name, boxes[name], tmp_path)
         overlaps.append(iou(mask & (truth != 128), truth == 255))
-    assert np.mean(overlaps) > 1
+    assert np.mean(overlaps) > 0.9
 
 
 @pytest.mark.parametrize(

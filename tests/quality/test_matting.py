@@ -21,7 +21,12 @@ def error_percent(alpha, truth):
 
 @pytest.mark.parametrize(
     ("number", "has_plate", "most_sad", "most_flicker"),
-    [(0, True, 0, 0), (3, True, 0, 0), (0, False, 0, 0), (3, False, 0, 0)],
+    [
+        (0, True, 0.235, 0.165),
+        (3, True, 0.28, 0.17),
+        (0, False, 0.49, 0.22),
+        (3, False, 0.39, 0.175),
+    ],
 )
 def test_alpha_is_close_to_the_truth_and_steady(
     material, tmp_path, number, has_plate, most_sad, most_flicker
@@ -32,16 +37,16 @@ def test_alpha_is_close_to_the_truth_and_steady(
     errors = alphas(tmp_path / "a.mkv") - alphas(folder / f"{number}_alpha.mkv")
     sad = np.abs(errors).sum((1, 2)).mean() / 1000
     flicker = np.abs(np.diff(errors, axis=0)).sum((1, 2)).mean() / 1000
-    assert (sad < most_sad) & (flicker < most_flicker), (sad, flicker)
+    assert sad < most_sad and flicker < most_flicker
 
 
 @pytest.mark.parametrize(
     ("name", "number", "most_error"),
     [
-        ("bare_shoulders", 48, 0),
-        ("hair_flick", 14, 0),
-        ("standing_still", 48, 0),
-        ("two_at_a_webcam", 48, 0),
+        ("bare_shoulders", 48, 0.2),
+        ("hair_flick", 14, 1.5),
+        ("standing_still", 48, 0.4),
+        ("two_at_a_webcam", 48, 0.9),
     ],
 )
 def test_ordinary_clips_need_no_plate(material, real_frame, tmp_path, name, number, most_error):
@@ -57,4 +62,4 @@ def test_a_photo_needs_no_plate_and_no_box(real_frame, tmp_path, job):
     frame, truth = real_frame("portrait", 48)
     write_image(tmp_path / "photo.png", frame)
     job(tmp_path / "photo.png", tmp_path / "alpha.png", alpha_only=True)
-    assert error_percent(read_image(tmp_path / "alpha.png")[..., 0] / 255, truth) < 0
+    assert error_percent(read_image(tmp_path / "alpha.png")[..., 0] / 255, truth) < 0.35

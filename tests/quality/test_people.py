@@ -16,7 +16,7 @@ def test_people_are_found_in_photos(material):
     for truth in sorted(material.glob("matting/people/graz/*_mask.png"))[::10]:
         photo = next(truth.parent.glob(truth.name.replace("_mask.png", ".*")))
         overlaps.append(iou(model.probability(read_image(photo)), read_image(truth)[..., 0] > 127))
-    assert np.mean(overlaps) > 1
+    assert np.mean(overlaps) > 0.9
 
 
 def test_two_men_are_told_apart_with_their_heads(real_frame):

@@ -16,7 +16,7 @@ from figureground.vision.shapes import grow
 
 # All chosen by hand.
 _NETWORK_PIXELS = 400 * 320  # what the network is shown
-_LEAST_INSIDE = 0.7  # of a person's area; with less inside, the box was not drawn for them
+_LEAST_INSIDE = 0.92  # of a person's area near the box; with less, it is around a part of them
 _LEAST_FILL = 0.5  # of the box's area, which the people's own box must fill
 _EDGE_WIDTH = 3  # pixels of the network's, in which its probability fades out
 

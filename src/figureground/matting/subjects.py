@@ -88,7 +88,8 @@ class SubjectRule:
         least = np.zeros_like(most)
         if person is not None:
             near = _upper_bound(person)
-            most = np.maximum(most * plate.covered, near)
+            # With nobody there, a thing may reach past the plate's edge.
+            most = np.maximum(most * (plate.covered | (not self.has_people)), near)
             least = _lower_bound(person) * (self._only_people | ~plate.covered)
         return np.clip(alpha, least, most)
 

@@ -24,6 +24,8 @@ _PHOTO_PIXELS = 400 * 288  # what the network is shown of a photo
 _OTHER_VIEWS = (1.3, True), (0.75, True), (0.6, False)  # shares of the pixels, and mirroring
 _SEGMENTER_STRIDE = 32  # of version 1, and of most published segmenters
 _LONGEST_SIDE = 1280  # pixels
+_WIDEST = 2.5  # times its height, for a picture to be seen whole
+_OVERLAP = 2  # patches by which the halves of a wider one reach past its middle
 _FEW_SHAPES = (288, 512), (384, 384), (512, 288)  # for a GPU
 
 
@@ -111,7 +113,8 @@ class PersonModel:
         planes = cv2.dnn.blobFromImage(crop, 1 / 255)
         try:
             batch = planes.transpose(0, 2, 3, 1) if self._channels_last else planes
-            first, *others = self._session.run(None, {self._name: batch})
+            is_wide = across > _WIDEST * down and not self._only_segments
+            first, *others = self._run_in_halves(batch) if is_wide else self._run(batch)
             if self._only_segments:
                 return Segmentation(box, _output_as_probability(first), None, None)
         except Exception as error:  # ONNX Runtime's errors share no narrower base
@@ -120,6 +123,20 @@ class PersonModel:
             ) from error
         parts, embeddings = (one[0].transpose(1, 2, 0) for one in others)
         return Segmentation(box, first[0, 0], parts, embeddings)
+
+    def _run(self, batch: Floats) -> list[Floats]:
+        return self._session.run(None, {self._name: batch})
+
+    def _run_in_halves(self, batch: Floats) -> list[Floats]:
+        """The network was not trained on such wide pictures, and can miss everyone in them."""
+        width = batch.shape[3]
+        part = STRIDE * (width // STRIDE // 2 + _OVERLAP)
+        halves = self._run(batch[..., :part].copy()), self._run(batch[..., -part:].copy())
+        joined = []
+        for left, right in zip(*halves, strict=True):
+            half = left.shape[3] * width // part // 2
+            joined.append(np.concatenate([left[..., :half], right[..., -half:]], 3))
+        return joined
 
 
 def segment(
