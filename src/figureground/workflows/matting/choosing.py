@@ -90,12 +90,17 @@ def _id_at(pointer: Pointer, frame: Frame, people: list[TrackedPerson], excerpt:
     nearest = min(people, key=distance, default=None)
     if nearest and distance(nearest) <= _NEAR * np.sqrt(nearest.mask.size):
         return nearest.id
-    middles = (np.unravel_index(_distances(~one.mask).argmax(), one.mask.shape) for one in people)
-    places = " and ".join(f"{x},{y}" for y, x in middles)
+    places = " and ".join(_middle_of(person.mask) for person in people)
     raise UsageError(
         f"{excerpt.clip.path}: nobody is at {pointer.x:g},{pointer.y:g} at {pointer.time:g} s; "
         + (f"people are then at {places}." if people else "nobody is in view then, so add @TIME.")
     )
+
+
+def _middle_of(mask: Mask) -> str:
+    depth = _distances(~np.pad(mask, 1))[1:-1, 1:-1]
+    y, x = np.unravel_index(depth.argmax(), depth.shape)
+    return f"{x},{y}"
 
 
 def only_chosen(estimate: CoarseFrame, people: list[TrackedPerson], ids: set[int]) -> CoarseFrame:
