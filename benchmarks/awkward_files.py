@@ -92,7 +92,7 @@ def check(source: Path, expected: dict[str, Any], results: Path) -> Iterator[str
         result.unlink(missing_ok=True)
         options = ["--plate", truth / "plate.png"]
         if suffix == ".mp4":
-            options.append("--alpha-only")
+            options += ["--alpha-only", "--sound"]
         done = run("matte", source, "-o", result, *options, check=False)
         if kind in ("error", "partial"):
             print(f"  {done.messages.strip()}", end="")
