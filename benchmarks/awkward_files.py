@@ -96,7 +96,9 @@ def check(source: Path, expected: dict[str, Any], results: Path) -> Iterator[str
         done = run("matte", source, "-o", result, *options, check=False)
         if kind in ("error", "partial"):
             print(f"  {done.messages.strip()}", end="")
-            told = done.status and source.name in done.messages and done.messages.count("\n") == 1
+            # The test patterns show nobody, which is worth a warning of its own.
+            lines = [one for one in done.messages.splitlines() if "nobody was found" not in one]
+            told = done.status and len(lines) == 1 and source.name in lines[0]
             if not told or result.exists() != (kind == "partial"):
                 yield "no clear failure"
         elif done.status:
