@@ -13,7 +13,10 @@ from figureground.files.targets import Target
 
 TABLE_SUFFIXES = (".csv", ".json")
 
-Row = Sequence[float | str | None]
+_FORMULA_SIGNS = ("=", "+", "-", "@")  # a spreadsheet runs a cell that begins with one
+
+Cell = float | str | None
+Row = Sequence[Cell]
 AddRow = Callable[[Row], object]
 
 
@@ -48,7 +51,16 @@ def open_table(path: Path, columns: Sequence[str]) -> Iterator[AddRow]:
 def path_cell(path: Path) -> str:
     """The path, spelt so that a spreadsheet does not take it for a formula."""
     text = str(path)
-    return f"./{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return f"./{text}" if _is_formula(text) else text
+
+
+def text_cell(cell: Cell) -> Cell:
+    """The same for any other cell of a CSV file."""
+    return f"'{cell}" if _is_formula(cell) else cell
+
+
+def _is_formula(cell: Cell) -> bool:
+    return isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_SIGNS)
 
 
 def table_target(source: Path, output: PathLike | None) -> Target | None:

@@ -11,13 +11,10 @@ from figureground._core.types import PathLike
 from figureground.batch.attempts import Attempt, Task
 from figureground.batch.runner import Runner
 from figureground.files.lists import Labelled
-from figureground.files.tables import open_table, path_cell, table_target
+from figureground.files.tables import Cell, open_table, path_cell, table_target, text_cell
 from figureground.files.targets import Target, names_folder
 
 Result = TypeVar("Result")
-Cell = float | str | None
-
-_FORMULA_SIGNS = ("=", "+", "-", "@")  # a spreadsheet runs a cell that begins with one
 
 
 class AnswerTable(NamedTuple, Generic[Result]):
@@ -59,7 +56,7 @@ class AnswerTable(NamedTuple, Generic[Result]):
     def _cells(self, target: Target, source: Path, result: Result) -> Iterable[list[Cell]]:
         is_csv = target.path.suffix.lower() == ".csv"
         for row in self.rows(result):
-            yield [path_cell(source), *(map(_as_text, row) if is_csv else row)]
+            yield [path_cell(source), *(map(text_cell, row) if is_csv else row)]
 
 
 def table_for(source: Path, output: PathLike) -> Target:
@@ -97,8 +94,3 @@ def tasks_for_parts(
         for clip in clips
         for task in runner.tasks(partial(function, start=clip.start, end=clip.end), [clip.path])
     ]
-
-
-def _as_text(cell: Cell) -> Cell:
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_SIGNS)
-    return f"'{cell}" if is_formula else cell

@@ -11,7 +11,6 @@ from figureground._core.types import Floats, Pixels
 
 LANDMARKS = 35
 FACE = slice(0, 11)
-SHOULDERS = [11, 12]
 # The wrist, little finger and index finger of the pose model: left, then right.
 HAND_JOINTS = [[15, 17, 19], [16, 18, 20]]
 PALMS = [33, 34]

@@ -27,10 +27,11 @@ from figureground.actions.windows import (
 from figureground.batch.attempts import Attempt
 from figureground.batch.discovery import all_clips
 from figureground.batch.runner import Runner
+from figureground.files.tables import Cell
 from figureground.media import Excerpt, open_clip
 from figureground.vision.shots import ShotDetector, Transition
 from figureground.workflows.actions.store import frame_trajectories, too_few
-from figureground.workflows.answers import AnswerTable, Cell, table_for
+from figureground.workflows.answers import AnswerTable, table_for
 
 NONE = "none"  # the label of a stretch without an action, wherever text is needed
 

@@ -12,9 +12,10 @@ from figureground._core.types import PathLike, Progress
 from figureground.batch.attempts import Attempt
 from figureground.batch.discovery import all_clips
 from figureground.batch.runner import Runner
+from figureground.files.tables import Cell
 from figureground.gait.measures import GaitMeasures, check_body_height, measure_walk
 from figureground.gait.walks import NoWalkError
-from figureground.workflows.answers import AnswerTable, Cell, table_for
+from figureground.workflows.answers import AnswerTable, table_for
 from figureground.workflows.gait.walkers import Choice, check_choice, chosen_walks
 from figureground.workflows.gait.walks import ClipWalks, check_is_path, read_walks
 

@@ -6,6 +6,7 @@ import numpy as np
 from figureground._core.types import Homography, Mask, Pixels
 from figureground.files.regions import Region, read_region
 from figureground.matting.scales import working_ratios
+from figureground.vision.boxes import as_index
 from figureground.vision.camera import CameraTracker, corner_shift
 from figureground.vision.resample import at_scale, shrink
 from figureground.vision.shapes import grow
@@ -35,11 +36,11 @@ class GarbageMattes:
             return rgba  # another shot
         result = rgba.copy()
         if (keep := self._placed(self._keep)) is not None:
-            box = _around(keep)
+            box = as_index(cv2.boundingRect(keep))
             is_more = keep[box] > result[box][..., 3]
             result[box][is_more] = np.dstack([frame[box], keep[box]])[is_more]
         if (drop := self._placed(self._drop)) is not None:
-            inside = result[box := _around(drop)]
+            inside = result[box := as_index(cv2.boundingRect(drop))]
             inside[..., 3] = np.minimum(inside[..., 3], 255 - drop[box])
             inside[drop[box] == 255] = 0
         return result
@@ -71,8 +72,3 @@ def _levels(regions: list[Region], first: Pixels) -> Pixels | None:
         return None
     mask = np.any([read_region(region, len(first), first.shape[1], first) for region in regions], 0)
     return cv2.GaussianBlur(255 * mask.view(np.uint8), (3, 3), _SOFTNESS)
-
-
-def _around(levels: Pixels) -> tuple[slice, slice]:
-    x, y, width, height = cv2.boundingRect(levels)
-    return np.s_[y : y + height, x : x + width]
