@@ -1,33 +1,24 @@
 """Error and time of GrabCut beside five iterations of OpenCV's, on one thread."""
 
-import json
-import statistics
 import time
 from pathlib import Path
 from typing import NamedTuple
-from urllib.request import urlopen
 
 import cv2
 import numpy as np
 from cases.public import msrc_photos
 from harness import needs
 from harness.arguments import parse_arguments
-from harness.running import measure_yardstick, run
+from harness.running import run
 from scoring.masks import SUBJECT, UNSCORED, iou
 
 from figureground.cutout import grabcut
 from figureground.media import write_image
-from figureground.studio.server import serving
 
 OPENCV_ITERATIONS = 5
 FAILED_BELOW_IOU = 0.5
 BOX_GROWTH = 0.15  # of a box's side, on each side
 NOISE_LEVELS = 3  # the most that an enlarged photo's noise adds or takes
-STUDIO_EVERY = 10  # photos
-STUDIO_PIXELS = 2e6
-STROKES = [("keep", SUBJECT), ("remove", 0)] * 3  # each with the level of the truth it starts on
-STROKE_RADIUS = 8
-STROKE_LENGTH = 30
 LARGE_PHOTO = 33  # its place in the order of names
 LARGE_PIXELS = 12e6
 
@@ -102,39 +93,6 @@ def enlarged(case: Case, pixels: float) -> Case:
     return Case(cv2.add(image, noise, dtype=cv2.CV_8U), truth, box)
 
 
-def stroke_times(address: str, case: Case, rng: np.random.Generator) -> list[float]:
-    """Seconds from request to reply of each stroke that follows the box."""
-    key = json.load(urlopen(address + "api/opened"))[0]["key"]
-    left, top, width, height = case.box
-    inside = case.truth[top : top + height, left : left + width]
-    drawing = {"box": case.box, "strokes": []}
-    times = []
-    for label, level in [(None, 0), *STROKES]:
-        y, x = map(int, rng.choice(np.argwhere(inside == level)) + np.array([top, left]))
-        if label:
-            points = [[x, y], [x + STROKE_LENGTH, y]]
-            drawing["strokes"].append({"label": label, "radius": STROKE_RADIUS, "points": points})
-        began = time.perf_counter()
-        urlopen(f"{address}api/mask?photo={key}", json.dumps(drawing).encode()).read()
-        times.append(time.perf_counter() - began)
-    return times[1:]
-
-
-def studio(scratch: Path, cases: list[Case]) -> None:
-    times = []
-    rng = np.random.default_rng(0)
-    for case in (enlarged(case, STUDIO_PIXELS) for case in cases):
-        write_image(scratch / "photo.png", case.image)
-        with serving(scratch / "photo.png", 0, 1) as address:
-            times += stroke_times(address, case, rng)
-    yardstick = measure_yardstick()
-    print(
-        f"a stroke at 2 MP, yardsticks: median {statistics.median(times) / yardstick:.2f}, "
-        f"worst {max(times) / yardstick:.2f}",
-        flush=True,
-    )
-
-
 def large(scratch: Path, case: Case) -> None:
     compare("12 MP", [case], ["OpenCV", "default"])
     write_image(scratch / "large.jpg", case.image)
@@ -151,7 +109,6 @@ def main() -> None:
     compare("warm-up", cases[:1], ["exact", "default"])
     compare("MSRC", cases)
     compare("boxes grown", list(map(with_grown_box, cases)), ["OpenCV", "default"])
-    studio(scratch, cases[::STUDIO_EVERY])
     large(scratch, enlarged(cases[LARGE_PHOTO], LARGE_PIXELS))
 
 

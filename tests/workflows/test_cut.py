@@ -72,7 +72,7 @@ def test_strokes_as_paint(scene, sheet):
         ),
         ('{"strokes": [{"label": "keep", "points": [[1e99, 2]]}]}', "point near the picture"),
         ('{"size": [10, 10], "strokes": []}', "not 256x192"),
-        ('{"version": 2}', "newer"),
+        ('{"version": 3}', "newer"),
     ],
 )
 def test_bad_strokes_are_named(tmp_path, text, message):

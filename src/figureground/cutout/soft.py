@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from figureground._core.checks import as_frame, as_mask
+from figureground._core.errors import UsageError
 from figureground._core.jit import kernel
 from figureground._core.types import Floats, Mask, Pixels
 from figureground.vision.resample import enlarge, shrink
@@ -20,7 +21,9 @@ _NEARLY_CLEAR = 0.03  # alpha this near to 0 or 1 is noise, and shows a pure col
 _CONVERGED = 0.02  # alpha this near to 0 or 1 is not solved again at full size
 
 
-def soften(image: Pixels, mask: Mask, *, sure: Mask | None = None) -> Pixels:
+def soften(
+    image: Pixels, mask: Mask, *, sure: Mask | None = None, band: int | None = None
+) -> Pixels:
     """Give a hard mask a soft edge, by closed-form matting in a band along its outline.
 
     Parameters
@@ -31,6 +34,9 @@ def soften(image: Pixels, mask: Mask, *, sure: Mask | None = None) -> Pixels:
         bool (H, W): the object.
     sure
         bool (H, W): where alpha stays as `mask` has it.
+    band
+        The pixels to each side of the outline that may turn soft. By default that grows with the
+        object, and reaches farther out than in.
 
     Returns
     -------
@@ -54,17 +60,20 @@ def soften(image: Pixels, mask: Mask, *, sure: Mask | None = None) -> Pixels:
     size = np.sqrt(np.count_nonzero(mask))
     if not mask.any():
         return rgba
+    if band is not None and not band >= 0:
+        raise UsageError(f"`band` must be 0 or more pixels, not {band}.")
+    inward, outward = (_INWARD * size, _OUTWARD * size) if band is None else (band, band)
     x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
-    margin = round(4 * _OUTWARD * size) + 8
+    margin = round(4 * outward) + 8
     crop = np.s_[max(y - margin, 0) : y + height + margin, max(x - margin, 0) : x + width + margin]
     image, mask = np.ascontiguousarray(image[crop]), np.ascontiguousarray(mask[crop])
     ratio = int(np.ceil(np.sqrt(mask.size / _WORKING_PIXELS)))
     small = shrink(image, ratio)
     rough = np.ascontiguousarray(mask[::ratio, ::ratio])
-    core = grow(rough, -1 - round(_INWARD * size / ratio))
-    outer = grow(rough, 2 + round(_OUTWARD * size / ratio))
+    core = grow(rough, -1 - round(inward / ratio))
+    outer = grow(rough, 2 + round(outward / ratio))
     # A thin part has no core, and would vanish without one.
-    core |= rough & ~grow(core, 2 + round(2 * _INWARD * size / ratio)) & grow(rough, -1)
+    core |= rough & ~grow(core, 2 + round(2 * inward / ratio)) & grow(rough, -1)
     alpha = _solve(small, rough.astype(np.float32), outer & ~core, _ITERATIONS)
     difference = _extend_colours(small, alpha > 1 - _NEARLY_CLEAR)
     difference -= _extend_colours(small, alpha < _NEARLY_CLEAR)

@@ -1,128 +1,205 @@
-"""The clip on the studio's table: previews of its matte, and an export that can be cancelled."""
+"""Editing a clip."""
 
-import logging
-import threading
-from collections.abc import Callable
-from contextlib import ExitStack, closing
+import math
+from contextlib import ExitStack
+from copy import deepcopy
 from pathlib import Path
-from typing import Literal
+from typing import NamedTuple
 
-from figureground._core.errors import FiguregroundError, TruncatedError
-from figureground._core.types import PathLike, Pixels
-from figureground.files.plates import find_plate
-from figureground.matting import Matte, Matter, MattingModel
-from figureground.media import Excerpt, Frame, open_clip
-from figureground.media.excerpt import no_frames_error
+from figureground._core.types import Pixels
+from figureground.matting import CoarseFrame, MattingModel
+from figureground.media import Clip, Excerpt, Frame, open_clip
+from figureground.media.images import on_black
+from figureground.studio.documents import Document
+from figureground.studio.editor import Editor, Pin, Preview, View, middle_of
+from figureground.studio.messages import warnings_about
+from figureground.studio.playhead import Playhead, time_of
+from figureground.studio.regions import Regions, Stills
+from figureground.studio.settings import Place, RegionStroke, Settings
+from figureground.studio.subjects import Subjects
 from figureground.vision import PersonModel
-from figureground.workflows.frames.backdrops import open_backdrop
-from figureground.workflows.frames.transparency import originals_of, within
-from figureground.workflows.matting.matte import matte
+from figureground.workflows.cut import is_empty
+from figureground.workflows.frames.backdrops import Background
+from figureground.workflows.frames.finish import Finish, Matted
+from figureground.workflows.frames.transparency import opacity_of, within
+from figureground.workflows.matting.choosing import only_chosen
+from figureground.workflows.matting.garbage_mattes import GarbageMattes
+from figureground.workflows.matting.matte import MatteJob
 from figureground.workflows.matting.preparation import matter_for
 
+_DRAFT_PIXELS = 320 * 192  # what the person network is shown for a draft, in a single run
+_NOTHING = "Nothing is kept in this frame."
 
-class ClipPreview:
-    """A clip whose frames can be matted in any order."""
 
-    def __init__(self, path: Path, threads: int) -> None:
-        self.clip = open_clip(path, threads=threads)
-        self._threads = threads
-        self._lock = threading.Lock()
-        self._prepared: tuple[tuple[Path | None, bool], Matter] | None = None
+class _Estimate(NamedTuple):
+    """The last frame that was matted."""
 
-    def preview(
-        self, time: float, plate: Path | None, only_people: bool, background: PathLike | None
-    ) -> Pixels:
-        """The result for the frame at `time`: RGBA, or RGB over `background`."""
-        frame = self._frame_at(time)
-        with self._lock:
-            if self._prepared is None or self._prepared[0] != (plate, only_people):
-                known = plate or find_plate(self.clip.path)
-                matter = matter_for(
-                    Excerpt(self.clip),
-                    known,
-                    self._threads,
-                    only_people=only_people,
-                    model=MattingModel(threads=self._threads),
-                    people=PersonModel(threads=self._threads),
-                )
-                self._prepared = (plate, only_people), matter
-            matter = self._prepared[1]
-            matter.lock_on(frame.pixels)  # the frame before was another part of the clip
-            found = matter.matte(frame.pixels)
-        with closing(originals_of(Excerpt(self.clip, float(frame.time)))) as originals:
-            found = Matte(within(found.rgba, next(originals)))
-        if background is None:
-            return found.rgba
+    coarse: CoarseFrame
+    time: float
+    next_time: float | None
+    is_draft: bool
+
+
+class ClipEditor(Editor):
+    """Takes the steps of `MatteJob` for one frame at a time."""
+
+    def __init__(self, document: Document, threads: int) -> None:
+        super().__init__(document, threads)
+        self._seconds = document.read().seconds
+        self._clip = self._open(threads)
+        self._playhead = Playhead(self._clip, alpha=self._clip.has_alpha)
+        self._model = MattingModel(threads=threads)
+        self._people = PersonModel(threads=threads)
+        self._subjects = Subjects(self._clip, self._people)
+        self._prepared: tuple[Path | None, bool, float, float | None] | None = None
+        self._last: _Estimate | None = None
+        self._regions: Regions | None = None
+        self._painted: tuple[float, list[RegionStroke]] | None = None
+        self._backdrop: _Backdrop | None = None
+
+    def preview(self, settings: Settings, view: View) -> Preview:
+        shown = self._playhead.go_to(view.time)
+        time = time_of(shown)
+        upcoming = self._playhead.upcoming
+        preview = Preview(shown.pixels, time=time, next_time=upcoming and time_of(upcoming))
+        if view.layer == "original":
+            return preview
+        original = shown.pixels if self._clip.has_alpha else None
+        frame = shown if original is None else shown._replace(pixels=on_black(original))
+        chosen = self._subjects.in_frame(settings, time) if settings.subjects else None
+        self._prepare(settings)
+        follows = self._last is not None and self._last.next_time == time
+        estimate = self._estimate(frame, preview.next_time, view.draft)
+        coarse = only_chosen(estimate.coarse, *chosen) if chosen else estimate.coarse
+        rgba = self._matter.refine(coarse).rgba
+        warnings = list(self._warnings)
+        if settings.regions:
+            warnings += self._stills(settings).warnings
+            rgba = self._with_regions(frame.pixels, rgba, follows)
+        matted = Matted(frame, within(rgba, original), opacity_of(original))
+        people, ids = chosen or ([], set())
+        return preview._replace(
+            pixels=self._finished(settings, matted),
+            pins=[Pin(*middle_of(person.mask), person.id in ids) for person in people],
+            warnings=warnings + [_NOTHING] * is_empty(rgba),
+            is_draft=estimate.is_draft,
+        )
+
+    def toggle_person(self, settings: Settings, place: Place) -> Settings:
+        settings.subjects = self._subjects.toggled(settings, place)
+        return settings
+
+    def job(self, settings: Settings, output: Path) -> MatteJob:
+        places = self._subjects.in_trimmed_part(settings)
+        stills = self._stills(settings) if settings.regions else Stills([], [], [])
+        return MatteJob(
+            self._open(max(1, self.threads // 3)),
+            output,
+            plate=self._plate(settings),
+            only_people=settings.only_people,
+            background=self.background(settings),
+            alpha_only=settings.background == "mask",
+            subject=tuple(f"{place.x},{place.y}@{place.time}" for place in places),
+            keep=tuple(stills.keep),
+            drop=tuple(stills.drop),
+            choke=settings.choke,
+            feather=settings.feather,
+            start=settings.start,
+            end=settings.end,
+        )
+
+    def close(self) -> None:
+        self._playhead.close()
+        self._subjects.close()
+        if self._backdrop:
+            self._backdrop.close()
+
+    def _open(self, threads: int) -> Clip:
+        clip = open_clip(self.document.source, threads=threads)
+        clip.duration = self._seconds  # the file may state none, or that of its sound
+        return clip
+
+    def _plate(self, settings: Settings) -> Path | None:
+        return self.document.file(settings.plate.key) if settings.plate else None
+
+    def _prepare(self, settings: Settings) -> None:
+        plate = self._plate(settings)
+        wanted = plate, settings.only_people, settings.start, settings.end
+        if wanted == self._prepared:
+            return
+        with warnings_about(self.document) as warnings:
+            self._matter = matter_for(
+                Excerpt(self._clip, settings.start, settings.end),
+                plate,
+                self.threads,
+                only_people=settings.only_people,
+                model=self._model,
+                people=self._people,
+            )
+        self._warnings = warnings
+        self._prepared = wanted
+        self._last = None
+
+    def _estimate(self, frame: Frame, next_time: float | None, may_draft: bool) -> _Estimate:
+        time = time_of(frame)
+        last = self._last
+        if last and last.time == time and (may_draft or not last.is_draft):
+            return last
+        # Frames that come in order are matted as in the export, each with the help of the last.
+        follows = last is not None and last.next_time == time and not last.is_draft
+        if not follows:
+            self._matter.lock_on(frame.pixels)
+        is_draft = may_draft and not follows
+        person = self._people.probability(frame.pixels, pixels=_DRAFT_PIXELS) if is_draft else None
+        coarse = self._matter.estimate_coarse(frame.pixels, person)
+        self._last = _Estimate(coarse, time, next_time, is_draft)
+        return self._last
+
+    def _stills(self, settings: Settings) -> Stills:
+        if self._regions is None or self._regions.start != settings.start:
+            self._regions = Regions(self.document, self._clip, settings.start)
+        if self._painted != (settings.start, settings.regions):
+            self._painted_stills = stills = self._regions.stills(settings.regions)
+            self._unmoved = GarbageMattes([*stills.keep], [*stills.drop], self._regions.first)
+            self._following: GarbageMattes | None = None
+            self._painted = settings.start, settings.regions
+        return self._painted_stills
+
+    def _with_regions(self, frame: Pixels, rgba: Pixels, follows: bool) -> Pixels:
+        if self._following is None or not follows:
+            self._following = deepcopy(self._unmoved)  # it finds the camera afresh
+        return self._following.apply(frame, rgba)
+
+    def _finished(self, settings: Settings, matted: Matted) -> Pixels:
+        background: Background | None = self.background(settings)
+        if isinstance(background, Path):
+            if self._backdrop is None or self._backdrop.path != background:
+                self._backdrop = _Backdrop(background)
+            background = self._backdrop.at(float(matted.frame.time) - settings.start)
+        finish = Finish(
+            choke=settings.choke,
+            feather=settings.feather,
+            background=background,
+            alpha_only=settings.background == "mask",
+        )
+        whole = 0, 0, self._clip.width, self._clip.height
         with ExitStack() as stack:
-            backdrop = open_backdrop(background, (self.clip.width, self.clip.height), stack)
-            return found.over(backdrop(frame, found))
-
-    def _frame_at(self, time: float) -> Frame:
-        # A file's stated length often runs past its last frame.
-        for start in time, time - 1, 0:
-            with closing(self.clip.timed(max(start, 0))) as frames:
-                if frame := next(frames, None):
-                    return frame
-        raise no_frames_error(Excerpt(self.clip))
+            return finish.renderer(self._clip, whole, stack)(matted)
 
 
-class _Cancelled(Exception):
-    """Raised inside a job, which then removes what it had written."""
+class _Backdrop:
+    """A picture, or a video that starts over when it ends, at any moment of the result."""
 
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        clip = open_clip(path)
+        self._playhead = Playhead(clip)
+        last = self._playhead.go_to(math.inf)
+        self._seconds = float(last.time + last.duration)
 
-class Export:
-    """`figureground.matte` on a thread of its own."""
+    def at(self, time: float) -> Pixels:
+        # A millisecond on, as in the export, so that a frame is not missed through rounding.
+        return self._playhead.go_to(max(time + 0.0006, 0) % self._seconds).pixels
 
-    state: Literal["running", "done", "cancelled", "failed"] = "running"
-
-    def __init__(
-        self,
-        source: Path,
-        output: Path,
-        plate: Path | None,
-        only_people: bool,
-        background: PathLike | None,
-        threads: int,
-        explain: Callable[[Exception], str],
-    ) -> None:
-        self.output = output
-        self.frames = 0
-        self.share = 0.0
-        self.message = ""
-        self._unwanted = threading.Event()
-
-        def run() -> None:
-            try:
-                matte(
-                    source,
-                    output,
-                    plate=plate,
-                    background=background,
-                    only_people=only_people,
-                    overwrite=True,
-                    threads=threads,
-                    progress=self._advance,
-                )
-            except _Cancelled:
-                self.state = "cancelled"
-            except Exception as error:
-                if not isinstance(error, FiguregroundError):
-                    logging.getLogger(__name__).exception("The export failed: %r", error)
-                self.message = explain(error).replace(str(output), "the export")
-                self.state = "done" if isinstance(error, TruncatedError) else "failed"
-            else:
-                self.state = "done"
-
-        self._thread = threading.Thread(target=run, daemon=True)
-        self._thread.start()
-
-    def cancel(self) -> None:
-        """Stop the job, and wait for it to tidy up."""
-        self._unwanted.set()
-        self._thread.join()
-
-    def _advance(self, frames: int, share: float | None) -> None:
-        if self._unwanted.is_set():
-            raise _Cancelled
-        self.frames = frames
-        self.share = share or 0
+    def close(self) -> None:
+        self._playhead.close()

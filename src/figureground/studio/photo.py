@@ -1,45 +1,86 @@
-"""The photo on the studio's table, and its cut."""
+"""Editing a photo."""
 
-import threading
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
 
-from figureground._core.types import Mask, PathLike, Pixels
-from figureground.cutout import GrabCut
-from figureground.files.strokes import parse_drawing
 from figureground.media import read_image
 from figureground.media.images import on_black
-from figureground.workflows.cut import cut_out, present, start_cut
+from figureground.studio.documents import Document
+from figureground.studio.editor import Editor, Pin, Preview, View, middle_of
+from figureground.studio.messages import Refusal
+from figureground.studio.settings import Place, Settings
+from figureground.workflows.cut import CutJob, is_empty, presenter
+from figureground.workflows.drawn_cut import DrawnCut, person_at
+
+_NOBODY = "Nobody was found in this photo. Drag a box around what you want to keep."
+_NOTHING = "Nothing is kept. Click a person, draw a new box, or paint with “Keep”."
 
 
-class Photo:
-    """The page sends its whole drawing each time; only what has changed is cut again."""
+class PhotoEditor(Editor):
+    def __init__(self, document: Document, threads: int) -> None:
+        super().__init__(document, threads)
+        self._original = read_image(document.source, alpha=True)
+        self._cut = DrawnCut(on_black(self._original), threads)
+        self._backdrop_files = ExitStack()
+        self._presented: tuple[str | Path | None, bool] | None = None
 
-    def __init__(self, path: PathLike) -> None:
-        self._rgba = read_image(path, alpha=True)
-        self.pixels = on_black(self._rgba)
-        self._lock = threading.Lock()
-        self._box = list[float]()
-        self._grab: GrabCut | None = None
+    def preview(self, settings: Settings, view: View) -> Preview:
+        if view.layer == "original":
+            return Preview(self._original)
+        height, width = self._original.shape[:2]
+        drawing = settings.drawing.drawing(width, height)
+        rgba = self._cut.rgba(drawing, soft=settings.soft)
+        presented = self.background(settings), settings.background == "mask"
+        if presented != self._presented:
+            self.close()
+            self._present = presenter(self._original, *presented, self._backdrop_files)
+            self._presented = presented
+        kept = self._kept(settings)
+        pins = [Pin(*middle, person in kept) for person, middle in self._middles.items()]
+        emptiness = _NOTHING if pins or drawing.marks_object else _NOBODY
+        return Preview(self._present(rgba), pins, [emptiness] if is_empty(rgba) else [])
 
-    def mask(self, drawing: bytes) -> Mask:
-        """The object that a drawing in JSON marks."""
-        with self._lock:
-            return self._follow(drawing).mask & (self._rgba[..., 3] > 0)
+    def toggle_person(self, settings: Settings, place: Place) -> Settings:
+        person = person_at(self._cut.people, place.x, place.y)
+        if person is None:
+            raise Refusal("Nobody is there. Click on a person, or use “Box” for other things.")
+        kept = self._kept(settings) ^ {person.id}
+        points = [self._middles[one] for one in sorted(kept)]
+        settings.drawing.people = "all" if len(kept) == len(self._middles) else [*points]
+        return settings
 
-    def result(
-        self, drawing: bytes, soft: bool, background: str | None, alpha_only: bool
-    ) -> Pixels:
-        """What `figureground cut` would write."""
-        with self._lock:
-            found = cut_out(self.pixels, self._follow(drawing), soft)
-        return present(self._rgba, found, background, alpha_only)
+    def job(self, settings: Settings, output: Path) -> CutJob:
+        source = self.document.source
+        drawing = settings.drawing
+        is_marked = drawing.box or drawing.strokes or drawing.corrections or drawing.people != "all"
+        strokes = None
+        if is_marked:
+            text = drawing.model_dump_json(exclude_none=True)
+            strokes = self.document.attach_made(f"{source.stem}.strokes.json", text.encode())
+        elif not self._middles:
+            raise Refusal(_NOBODY)
+        return CutJob(
+            source,
+            output,
+            strokes=strokes,
+            soft=settings.soft,
+            background=self.background(settings),
+            alpha_only=settings.background == "mask",
+        )
 
-    def _follow(self, drawing: bytes) -> GrabCut:
-        box, strokes = parse_drawing(drawing, self.pixels.shape[1], len(self.pixels))
-        if self._grab is None or (box or []) != self._box:
-            self._grab = start_cut(self.pixels, box)
-            self._box = box or []
-        while (done := self._grab.strokes) != strokes[: len(done)]:
-            self._grab.undo()
-        for stroke in strokes[len(done) :]:
-            self._grab.add(stroke)
-        return self._grab
+    def close(self) -> None:
+        self._backdrop_files.close()
+        self._presented = None
+
+    @cached_property
+    def _middles(self) -> dict[int, tuple[int, int]]:
+        """A point on each person, by id."""
+        return {person.id: middle_of(person.mask) for person in self._cut.people}
+
+    def _kept(self, settings: Settings) -> set[int]:
+        points = settings.drawing.people
+        if points == "all":
+            return set(self._middles)
+        people = (person_at(self._cut.people, x, y) for x, y in points or [])
+        return {person.id for person in people if person}

@@ -1,26 +1,24 @@
 """An object cut out of a photo."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
 import cv2
-import numpy as np
 
 from figureground._core.errors import InputError, UsageError
-from figureground._core.threads import opencv_threads, thread_budget
-from figureground._core.types import Mask, PathLike, Pixels
+from figureground._core.threads import opencv_threads
+from figureground._core.types import PathLike, Pixels
 from figureground.batch.job import Job, JobFiles, as_function
-from figureground.cutout import GrabCut, person_in_box, soften
-from figureground.cutout.strokes import Mark
+from figureground.cutout.drawing import Drawing
 from figureground.files.targets import Target
-from figureground.matting import Matte, Matter, MattingModel
+from figureground.matting import Matte
 from figureground.media import Frame, read_image, write_image
 from figureground.media.images import JPEG_SUFFIXES, on_black
-from figureground.vision import PersonModel
+from figureground.workflows.drawn_cut import DrawnCut
 from figureground.workflows.frames.backdrops import Background, backdrop_file, open_backdrop
 from figureground.workflows.frames.transparency import within
 
@@ -92,75 +90,55 @@ class CutJob(Job):
         )
 
     def write(self, files: JobFiles) -> int:
-        with opencv_threads(self.cores):
-            rgba = read_image(self.source, alpha=True)
-            is_marked = self.box is not None or self.strokes is not None
-            found = (self._marked_object if is_marked else self._people)(on_black(rgba))
-            write_image(files.output, present(rgba, found, self.background, self.alpha_only))
+        with opencv_threads(self.cores), ExitStack() as stack:
+            original = read_image(self.source, alpha=True)
+            present = presenter(original, self.background, self.alpha_only, stack)
+            write_image(files.output, present(self._cut_out(on_black(original))))
         return 1
 
-    def _marked_object(self, photo: Pixels) -> Pixels:
-        box = self.box
-        strokes: list[Mark] = []
-        if self.strokes:
-            from figureground.files.strokes import read_strokes  # pydantic is slow to load
-
-            drawn_box, strokes = read_strokes(Path(self.strokes), photo)
-            box = drawn_box if box is None else box
-        grab = start_cut(photo, box, self.exact, self.cores)
-        for stroke in strokes:
-            grab.add(stroke)
-        if not grab.mask.any():
+    def _cut_out(self, photo: Pixels) -> Pixels:
+        drawn = DrawnCut(photo, self.cores, exact=self.exact)
+        rgba = drawn.rgba(self._drawing(photo), soft=self.soft)
+        if is_empty(rgba):
+            if self.box is None and self.strokes is None:
+                raise InputError(
+                    f"{self.path}: no person was found in it; mark the object with `box`."
+                )
             _log.warning(
                 "%s: nothing stands out from its background; add a stroke to keep.", self.path
             )
-        return cut_out(photo, grab, self.soft)
+        return rgba
 
-    def _people(self, photo: Pixels) -> Pixels:
-        matter = Matter(
-            model=MattingModel(threads=self.cores), people=PersonModel(threads=self.cores)
-        )
-        rgba = matter.matte(photo).rgba
-        mask = rgba[..., 3] > 127
-        if not mask.any():
-            raise InputError(f"{self.path}: no person was found in it; mark the object with `box`.")
-        return rgba if self.soft else _masked(photo, mask)
+    def _drawing(self, photo: Pixels) -> Drawing:
+        if self.strokes is None:
+            return Drawing(people="all") if self.box is None else Drawing(self.box)
+        from figureground.files.strokes import read_strokes  # pydantic is slow to load
+
+        drawing = read_strokes(Path(self.strokes), photo)
+        return drawing if self.box is None else drawing._replace(box=self.box)
 
 
-def start_cut(
-    photo: Pixels, box: Sequence[float] | None, exact: bool = False, threads: int | None = None
-) -> GrabCut:
-    """A cut that the person network guides, if the box is around people."""
-    if box is None:
-        return GrabCut(photo, exact=exact)
-    person = person_in_box(photo, box, PersonModel(threads=thread_budget(threads)))
-    return GrabCut(photo, box=box, exact=exact, person=person)
+def is_empty(rgba: Pixels) -> bool:
+    """Whether nothing in a cut-out is more than half opaque."""
+    return bool(cv2.extractChannel(rgba, 3).max() <= 127)
 
 
-def cut_out(photo: Pixels, grab: GrabCut, soft: bool) -> Pixels:
-    """RGBA of what `grab` has found."""
-    return soften(photo, grab.mask, sure=grab.marked) if soft else _masked(photo, grab.mask)
-
-
-def present(
-    original: Pixels, found: Pixels, background: Background | None, alpha_only: bool
-) -> Pixels:
-    """The picture to write for the RGBA `found` in the RGBA photo `original`."""
-    found = within(found, original)
+def presenter(
+    original: Pixels, background: Background | None, alpha_only: bool, stack: ExitStack
+) -> Callable[[Pixels], Pixels]:
+    """What makes the picture to write for a cut-out of the RGBA photo `original`."""
     if alpha_only:
-        return cv2.extractChannel(found, 3)
+        return lambda found: cv2.extractChannel(within(found, original), 3)
     if background is None:
-        return found
+        return lambda found: within(found, original)
     frame = Frame(on_black(original), Fraction(0), Fraction(1))
-    matte = Matte(found)
-    with ExitStack() as stack:
-        backdrop = open_backdrop(background, (found.shape[1], len(found)), stack)
+    backdrop = open_backdrop(background, (original.shape[1], len(original)), stack)
+
+    def composited(found: Pixels) -> Pixels:
+        matte = Matte(within(found, original))
         return matte.over(backdrop(frame, matte))
 
-
-def _masked(photo: Pixels, mask: Mask) -> Pixels:
-    # What is cut away must not stay in the file, hidden under its alpha.
-    return cv2.copyTo(cv2.cvtColor(photo, cv2.COLOR_RGB2RGBA), mask.view(np.uint8))
+    return composited
 
 
 cut = as_function(CutJob, "cut")

@@ -1,26 +1,38 @@
-// The two views, dropped files, and the files that are open already.
+// Opening files, and starting the list of documents or the editor. Each document is a page of its
+// own, so nothing that is asked of one can arrive in another.
 
-import { openClip, watchExport } from "./clip.js";
-import { $, ask, complain } from "./common.js";
-import { openPhoto } from "./photo.js";
+import { addressOf, documentKey, upload } from "./api.js";
+import { $, onFile } from "./dom.js";
+import { showHome } from "./home.js";
+import { attempt, busy, complain, leaveFor } from "./tasks.js";
 
-const OPENERS = { photo: openPhoto, clip: openClip };
+let editor = null;
+let opening = new AbortController();
 
-function turnTo(view) {
-  for (const name of Object.keys(OPENERS)) {
-    $(`${name}-view`).hidden = name !== view;
-    $(`${name}-tab`).ariaSelected = String(name === view);
+function open(file) {
+  if (/\.json$/i.test(file.name)) {
+    if (editor?.isPhoto) return editor.loadStrokes(file);
+    return complain(`${file.name}: strokes belong to a photo; open the photo first, and then this file.`);
   }
+  opening.abort(); // the last choice holds
+  const { signal } = (opening = new AbortController());
+  return attempt(`Opening ${file.name}…`, async () => {
+    try {
+      const { key } = await upload("api/documents", file, signal);
+      await leaveFor(addressOf(key));
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    }
+  });
 }
 
-function open(view, source) {
-  turnTo(view);
-  return OPENERS[view](source);
-}
-
-for (const view of Object.keys(OPENERS)) $(`${view}-tab`).onclick = () => turnTo(view);
+onFile("open", open);
 $("problem").lastChild.onclick = () => complain("");
-
+$("home-link").onclick = (event) => {
+  if (event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  leaveFor("./");
+};
 addEventListener("dragover", (event) => {
   event.preventDefault();
   document.body.classList.add("dropping");
@@ -30,9 +42,16 @@ addEventListener("drop", (event) => {
   event.preventDefault();
   document.body.classList.remove("dropping");
   const [file] = event.dataTransfer.files;
-  if (file) open(file.type.startsWith("image/") || /\.hei[cf]$/i.test(file.name) ? "photo" : "clip", file);
+  if (file) open(file);
 });
+// A page that the Back button brings out of the browser's memory would be out of date.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
 
-const current = await (await ask("GET", "opened")).json();
-for (const opened of current) await open(opened.role, opened);
-watchExport(await (await ask("GET", "export")).json());
+busy("Opening…", async () => {
+  try {
+    if (documentKey) editor = await import("./editor.js");
+  } catch (error) {
+    complain(error.message);
+  }
+  if (!editor) await showHome();
+}).catch((error) => complain(error.message));
