@@ -7,6 +7,7 @@ from footage import iou
 
 import figureground
 from figureground import InputError, UsageError
+from figureground.cutout import GrabCut, Stroke, person_in_box
 from figureground.media import read_image, write_image
 
 BOX = (85, 20, 70, 170)
@@ -47,6 +48,15 @@ def test_strokes_as_json(tmp_path, encoding):
     drawing = {"Box": BOX, "strokes": [HEAD | {"label": "Remove"}]}
     (tmp_path / "s.json").write_text(json.dumps(drawing, indent=1), encoding)
     assert headless("s.json")
+
+
+def test_strokes_of_version_1_still_steer_grabcut(tmp_path, scene):
+    stored = {"version": 1, "size": [256, 192], "box": BOX, "strokes": [HEAD]}
+    (tmp_path / "s.json").write_text(json.dumps(stored))
+    assert headless("s.json")
+    cut = GrabCut(scene.frame(), box=BOX, person=person_in_box(scene.frame(), BOX))
+    cut.add(Stroke(HEAD["points"], keep=False, radius=6))
+    np.testing.assert_array_equal(read_image("mask.png")[..., 0] > 0, cut.mask)
 
 
 @pytest.mark.parametrize("sheet", ["layer", "white", "black", "gray", "copy", "copy.jpg"])

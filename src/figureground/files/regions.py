@@ -65,7 +65,7 @@ def read_region(region: Region, height: int, width: int, frame: Pixels | None = 
 
 def _is_sheet(level: Pixels) -> bool:
     """Whether nearly all is black or as light as can be."""
-    return bool(np.mean((level < _PAINT) | (level > level.max() - _PAINT)) > 0.97)
+    return bool(np.mean((level < _PAINT) | (level > int(level.max()) - _PAINT)) > 0.97)
 
 
 def _paint_on(frame: Pixels, painted: Pixels, file: Path) -> Pixels:

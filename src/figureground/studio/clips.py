@@ -1,8 +1,6 @@
 """Editing a clip."""
 
-import math
 from contextlib import ExitStack
-from copy import deepcopy
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,11 +9,11 @@ from figureground.matting import CoarseFrame, MattingModel
 from figureground.media import Clip, Excerpt, Frame, open_clip
 from figureground.media.images import on_black
 from figureground.studio.documents import Document
-from figureground.studio.editor import Editor, Pin, Preview, View, middle_of
+from figureground.studio.editor import Editor, Pin, Preview, View
 from figureground.studio.messages import warnings_about
-from figureground.studio.playhead import Playhead, time_of
+from figureground.studio.playhead import Loop, Playhead, time_of
 from figureground.studio.regions import Regions, Stills
-from figureground.studio.settings import Place, RegionStroke, Settings
+from figureground.studio.settings import Place, Settings
 from figureground.studio.subjects import Subjects
 from figureground.vision import PersonModel
 from figureground.workflows.cut import is_empty
@@ -23,7 +21,6 @@ from figureground.workflows.frames.backdrops import Background
 from figureground.workflows.frames.finish import Finish, Matted
 from figureground.workflows.frames.transparency import opacity_of, within
 from figureground.workflows.matting.choosing import only_chosen
-from figureground.workflows.matting.garbage_mattes import GarbageMattes
 from figureground.workflows.matting.matte import MatteJob
 from figureground.workflows.matting.preparation import matter_for
 
@@ -54,8 +51,7 @@ class ClipEditor(Editor):
         self._prepared: tuple[Path | None, bool, float, float | None] | None = None
         self._last: _Estimate | None = None
         self._regions: Regions | None = None
-        self._painted: tuple[float, list[RegionStroke]] | None = None
-        self._backdrop: _Backdrop | None = None
+        self._backdrop: Loop | None = None
 
     def preview(self, settings: Settings, view: View) -> Preview:
         shown = self._playhead.go_to(view.time)
@@ -74,13 +70,17 @@ class ClipEditor(Editor):
         rgba = self._matter.refine(coarse).rgba
         warnings = list(self._warnings)
         if settings.regions:
-            warnings += self._stills(settings).warnings
-            rgba = self._with_regions(frame.pixels, rgba, follows)
+            regions = self._painted(settings)
+            warnings += regions.stills.warnings
+            rgba = regions.apply(frame.pixels, rgba, follows=follows)
         matted = Matted(frame, within(rgba, original), opacity_of(original))
-        people, ids = chosen or ([], set())
+        pins = []
+        if chosen:
+            id_map, ids = chosen
+            pins = [Pin(*middle, person in ids) for person, middle in id_map.middles().items()]
         return preview._replace(
             pixels=self._finished(settings, matted),
-            pins=[Pin(*middle_of(person.mask), person.id in ids) for person in people],
+            pins=pins,
             warnings=warnings + [_NOTHING] * is_empty(rgba),
             is_draft=estimate.is_draft,
         )
@@ -91,7 +91,7 @@ class ClipEditor(Editor):
 
     def job(self, settings: Settings, output: Path) -> MatteJob:
         places = self._subjects.in_trimmed_part(settings)
-        stills = self._stills(settings) if settings.regions else Stills([], [], [])
+        stills = self._painted(settings).stills if settings.regions else Stills([], [], [])
         return MatteJob(
             self._open(max(1, self.threads // 3)),
             output,
@@ -155,27 +155,23 @@ class ClipEditor(Editor):
         self._last = _Estimate(coarse, time, next_time, is_draft)
         return self._last
 
-    def _stills(self, settings: Settings) -> Stills:
+    def _painted(self, settings: Settings) -> Regions:
         if self._regions is None or self._regions.start != settings.start:
             self._regions = Regions(self.document, self._clip, settings.start)
-        if self._painted != (settings.start, settings.regions):
-            self._painted_stills = stills = self._regions.stills(settings.regions)
-            self._unmoved = GarbageMattes([*stills.keep], [*stills.drop], self._regions.first)
-            self._following: GarbageMattes | None = None
-            self._painted = settings.start, settings.regions
-        return self._painted_stills
+        self._regions.paint(settings.regions)
+        return self._regions
 
-    def _with_regions(self, frame: Pixels, rgba: Pixels, follows: bool) -> Pixels:
-        if self._following is None or not follows:
-            self._following = deepcopy(self._unmoved)  # it finds the camera afresh
-        return self._following.apply(frame, rgba)
+    def _backdrop_at(self, path: Path, time: float) -> Pixels:
+        if self._backdrop and self._backdrop.path != path:
+            self._backdrop.close()
+            self._backdrop = None
+        self._backdrop = self._backdrop or Loop(path)
+        return self._backdrop.at(time)
 
     def _finished(self, settings: Settings, matted: Matted) -> Pixels:
         background: Background | None = self.background(settings)
         if isinstance(background, Path):
-            if self._backdrop is None or self._backdrop.path != background:
-                self._backdrop = _Backdrop(background)
-            background = self._backdrop.at(float(matted.frame.time) - settings.start)
+            background = self._backdrop_at(background, float(matted.frame.time) - settings.start)
         finish = Finish(
             choke=settings.choke,
             feather=settings.feather,
@@ -185,21 +181,3 @@ class ClipEditor(Editor):
         whole = 0, 0, self._clip.width, self._clip.height
         with ExitStack() as stack:
             return finish.renderer(self._clip, whole, stack)(matted)
-
-
-class _Backdrop:
-    """A picture, or a video that starts over when it ends, at any moment of the result."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        clip = open_clip(path)
-        self._playhead = Playhead(clip)
-        last = self._playhead.go_to(math.inf)
-        self._seconds = float(last.time + last.duration)
-
-    def at(self, time: float) -> Pixels:
-        # A millisecond on, as in the export, so that a frame is not missed through rounding.
-        return self._playhead.go_to(max(time + 0.0006, 0) % self._seconds).pixels
-
-    def close(self) -> None:
-        self._playhead.close()

@@ -7,11 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
-import cv2
-import numpy as np
 from pydantic import BaseModel, Field
 
-from figureground._core.types import Mask, Pixels
+from figureground._core.types import Pixels
 from figureground.batch.job import Job
 from figureground.studio.documents import Document
 from figureground.studio.messages import Refusal
@@ -87,11 +85,3 @@ class Editor(ABC):
         if settings.backdrop is None:
             raise Refusal("Choose a picture or video under “Background”.")
         return self.document.file(settings.backdrop.key)
-
-
-def middle_of(mask: Mask) -> tuple[int, int]:
-    """The (x, y) that is deepest in the mask, and so is in any other estimate of it too."""
-    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
-    inside = np.pad(mask[top : top + height, left : left + width], 1)
-    x, y = cv2.minMaxLoc(cv2.distanceTransform(inside.view(np.uint8), cv2.DIST_L2, 3))[3]
-    return left + x - 1, top + y - 1

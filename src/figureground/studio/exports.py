@@ -39,6 +39,10 @@ class Run:
         """The job stops after its next frame, and leaves its record as it is."""
         self._unwanted.set()
 
+    @property
+    def has_ended(self) -> bool:
+        return not self._thread.is_alive()
+
     def wait(self) -> None:
         self._thread.join()
 
@@ -95,6 +99,7 @@ class Exports:
             job = replace(job, output=document.place_for(export.key, name), threads=self._threads)
             frames = round(((settings.end or record.seconds) - settings.start) * record.rate)
             record.exports.append(export)
+            self._runs = {key: run for key, run in self._runs.items() if not run.has_ended}
             self._runs[export.key] = Run(document, export.model_copy(), job, frames)
         return export
 

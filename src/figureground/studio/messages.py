@@ -22,6 +22,7 @@ _CONTROLS = {
 _REWORDINGS = [
     (r" \(.*\)", ""),  # what a decoder or a parser said
     (r"\bpass `", "choose a `"),
+    (r"; (people are then at|nobody is in view then).*", "; click them in another frame."),
     (r"check the name", "choose another file"),
     (r"; strokes look like .*", "; choose a file from “Save strokes”."),
 ]

@@ -7,11 +7,11 @@ from pathlib import Path
 from figureground.media import read_image
 from figureground.media.images import on_black
 from figureground.studio.documents import Document
-from figureground.studio.editor import Editor, Pin, Preview, View, middle_of
+from figureground.studio.editor import Editor, Pin, Preview, View
 from figureground.studio.messages import Refusal
 from figureground.studio.settings import Place, Settings
 from figureground.workflows.cut import CutJob, is_empty, presenter
-from figureground.workflows.drawn_cut import DrawnCut, person_at
+from figureground.workflows.drawn_cut import DrawnCut
 
 _NOBODY = "Nobody was found in this photo. Drag a box around what you want to keep."
 _NOTHING = "Nothing is kept. Click a person, draw a new box, or paint with “Keep”."
@@ -42,10 +42,10 @@ class PhotoEditor(Editor):
         return Preview(self._present(rgba), pins, [emptiness] if is_empty(rgba) else [])
 
     def toggle_person(self, settings: Settings, place: Place) -> Settings:
-        person = person_at(self._cut.people, place.x, place.y)
+        person = self._cut.people.id_at(place.x, place.y)
         if person is None:
             raise Refusal("Nobody is there. Click on a person, or use “Box” for other things.")
-        kept = self._kept(settings) ^ {person.id}
+        kept = self._kept(settings) ^ {person}
         points = [self._middles[one] for one in sorted(kept)]
         settings.drawing.people = "all" if len(kept) == len(self._middles) else [*points]
         return settings
@@ -76,11 +76,10 @@ class PhotoEditor(Editor):
     @cached_property
     def _middles(self) -> dict[int, tuple[int, int]]:
         """A point on each person, by id."""
-        return {person.id: middle_of(person.mask) for person in self._cut.people}
+        return self._cut.people.middles()
 
     def _kept(self, settings: Settings) -> set[int]:
         points = settings.drawing.people
         if points == "all":
             return set(self._middles)
-        people = (person_at(self._cut.people, x, y) for x, y in points or [])
-        return {person.id for person in people if person}
+        return {person for x, y in points or [] if (person := self._cut.people.id_at(x, y))}

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Generator
 from contextlib import closing, suppress
+from pathlib import Path
 
 from figureground._core.errors import TruncatedError
-from figureground.media import Clip, Excerpt, Frame
+from figureground._core.types import Pixels
+from figureground.media import Clip, Excerpt, Frame, open_clip
 from figureground.media.excerpt import no_frames_error
 
 TIME_DIGITS = 4  # decimals of the times that the page knows frames by
@@ -64,6 +66,24 @@ class Playhead:
         frames = self._clip.timed(start, alpha=self._alpha)
         with closing(frames), suppress(TruncatedError):  # the export tells of that
             yield from frames
+
+
+class Loop:
+    """A picture, or a video that starts over when it ends, at any moment of the result."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        clip = open_clip(path)
+        self._playhead = Playhead(clip)
+        last = self._playhead.go_to(math.inf)
+        self._seconds = float(last.time + last.duration)
+
+    def at(self, time: float) -> Pixels:
+        # Slightly later, as in the export, so that a frame is not missed through rounding.
+        return self._playhead.go_to(max(time + 0.0006, 0) % self._seconds).pixels
+
+    def close(self) -> None:
+        self._playhead.close()
 
 
 def time_of(frame: Frame) -> float:

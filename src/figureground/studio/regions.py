@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import closing
+from copy import deepcopy
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from figureground.studio.settings import RegionStroke
 from figureground.vision.camera import CameraTracker, transform_points
 from figureground.vision.resample import at_scale, shrink
 from figureground.vision.shots import same_scene
+from figureground.workflows.matting.garbage_mattes import GarbageMattes
 
 _LABELS = {"keep": 1, "drop": 2}
 _OUT_OF_VIEW = (
@@ -34,18 +36,35 @@ class Stills(NamedTuple):
 
 
 class Regions:
-    """For the part of a clip that begins at `start`, with the frame `first`."""
+    """The paint on the part of a clip that begins at `start`."""
 
     def __init__(self, document: Document, clip: Clip, start: float) -> None:
         self.start = start
         self._document = document
         self._clip = clip
-        self.first = self._frame_at(start)
+        self._first = self._frame_at(start)
         self._to_first: dict[float, Homography | None] = {start: np.eye(3)}
+        self._strokes: Sequence[RegionStroke] = []
+        self.stills = Stills([], [], [])
+        self._unmoved = self._following = GarbageMattes([], [], self._first)
 
-    def stills(self, strokes: Sequence[RegionStroke]) -> Stills:
+    def paint(self, strokes: Sequence[RegionStroke]) -> None:
+        """Put these in place of the last."""
+        if strokes != self._strokes:
+            self.stills = self._stills_of(strokes)
+            self._unmoved = GarbageMattes([*self.stills.keep], [*self.stills.drop], self._first)
+            self._following = deepcopy(self._unmoved)
+            self._strokes = strokes
+
+    def apply(self, frame: Pixels, rgba: Pixels, *, follows: bool) -> Pixels:
+        """As `GarbageMattes` does. The camera is found afresh unless the frame `follows`."""
+        if not follows:
+            self._following = deepcopy(self._unmoved)
+        return self._following.apply(frame, rgba)
+
+    def _stills_of(self, strokes: Sequence[RegionStroke]) -> Stills:
         """Later paint covers earlier."""
-        canvas = np.zeros(self.first.shape[:2], np.uint8)
+        canvas = np.zeros(self._first.shape[:2], np.uint8)
         warnings = {}
         for line in strokes:
             if line.time not in self._to_first:
@@ -75,7 +94,7 @@ class Regions:
 
     def _locate(self, frame: Pixels) -> Homography | None:
         ratio = working_ratios(self._clip.width, self._clip.height)[0]
-        reference = shrink(self.first, ratio)
+        reference = shrink(self._first, ratio)
         small = shrink(frame, ratio)
         found = CameraTracker(reference, search_every=1).locate(small, np.eye(3), [None])
         if found is not None:

@@ -13,8 +13,9 @@ from figureground.cutout.corrections import Retouched
 from figureground.cutout.drawing import Drawing
 from figureground.cutout.strokes import Mark
 from figureground.matting import CoarseFrame, Matter, MattingModel
-from figureground.vision import PersonModel, TrackedPerson
+from figureground.vision import PersonModel
 from figureground.vision.people.identities import people_of_photo
+from figureground.workflows.frames.id_maps import IdMap
 from figureground.workflows.matting.choosing import only_chosen
 
 
@@ -28,9 +29,9 @@ class DrawnCut:
         self._uncorrected: tuple[Drawing, bool] | None = None
 
     @cached_property
-    def people(self) -> list[TrackedPerson]:
+    def people(self) -> IdMap:
         """Those whom a drawing can choose among."""
-        return people_of_photo(self._person_model, self._photo)
+        return IdMap.of_people(people_of_photo(self._person_model, self._photo), self._photo.shape)
 
     def rgba(self, drawing: Drawing, *, soft: bool) -> Pixels:
         """The cut-out, which holds until the next call."""
@@ -57,8 +58,8 @@ class DrawnCut:
         return rgba if soft else self._masked(rgba[..., 3] > 127)
 
     def _id_at(self, x: float, y: float) -> int:
-        if person := person_at(self.people, x, y):
-            return person.id
+        if id := self.people.id_at(x, y):
+            return id
         raise UsageError(f"the strokes keep a person at {x:g},{y:g}, but nobody is there.")
 
     def _object(self, box: Sequence[float] | None, strokes: Sequence[Mark], soft: bool) -> Pixels:
@@ -80,12 +81,3 @@ class DrawnCut:
     def _estimate(self) -> tuple[Matter, CoarseFrame]:
         matter = Matter(model=MattingModel(threads=self._threads), people=self._person_model)
         return matter, matter.estimate_coarse(self._photo)
-
-
-def person_at(people: Sequence[TrackedPerson], x: float, y: float) -> TrackedPerson | None:
-    """The one who covers this pixel, if anyone does."""
-    for person in people:
-        height, width = person.mask.shape
-        if 0 <= x < width and 0 <= y < height and person.mask[int(y), int(x)]:
-            return person
-    return None

@@ -1,30 +1,32 @@
 """Keeping only the people whom the user points at."""
 
+import pickle
 import re
-from collections.abc import Sequence
-from contextlib import closing
-from typing import NamedTuple
+import tempfile
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack, closing
+from itertools import islice
+from typing import NamedTuple, TypeVar
 
-import cv2
 import numpy as np
 
 from figureground._core.checks import as_list
 from figureground._core.errors import UsageError
 from figureground._core.times import Time, as_seconds
-from figureground._core.types import Floats, Mask
 from figureground.matting import CoarseFrame
 from figureground.media import Excerpt, Frame
-from figureground.media.clip import reached
-from figureground.vision import PersonModel, TrackedPerson
-from figureground.vision.people.identities import mask_of
-from figureground.vision.shapes import grow, parts_touching
-from figureground.workflows.frames.tables import with_people
+from figureground.vision import PersonModel
+from figureground.vision.shapes import distances_to, grow, parts_touching
+from figureground.workflows.frames.id_maps import IdMap, id_maps
 
 Subject = str | Sequence[Time]
+Extra = TypeVar("Extra")
 
 # Chosen by hand.
-_NEAR = 0.02  # of the frame's side, by which a point may miss someone
 _FAINT = 0.02  # alpha that joins hair to its head
+_FAR = 10  # seconds of tracking; a point that lies later is first checked by itself
+_SLACK = 0.001  # seconds, for the rounding of a typed time
 
 
 class Pointer(NamedTuple):
@@ -51,74 +53,108 @@ def as_pointers(subjects: Subject | Sequence[Subject]) -> list[Pointer]:
     return pointers
 
 
-def ids_at(pointers: list[Pointer], excerpt: Excerpt, model: PersonModel) -> set[int]:
-    """The ids of those pointed at, which another pass gives too. It reads to the last pointer."""
+class Choice:
+    """The `ids` of those pointed at, which takes reading to the last pointer before any matting.
+
+    What the tracker finds on the way is kept in a file, and it goes on from there, so that no
+    frame is tracked twice. `stack` closes it.
+    """
+
+    def __init__(
+        self, pointers: list[Pointer], excerpt: Excerpt, model: PersonModel, stack: ExitStack
+    ) -> None:
+        waiting = sorted((_checked(one, excerpt) for one in pointers), key=lambda one: one[2])
+        for x, y, time in waiting:
+            if time > excerpt.start + _FAR:
+                _check_on_someone(x, y, time, excerpt, model)
+        self.ids: set[int] = set()
+        self._spool = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        self._spooled = 0
+        self._read = 0
+        self._maps = stack.enter_context(closing(id_maps(self._counted(), excerpt, model)))
+        with closing(excerpt.clip.timed(excerpt.start, excerpt.end)) as frames:
+            self._frames: Iterator[Frame] = frames
+            for id_map in self._maps:
+                pickle.dump(id_map.pack(), self._spool)
+                self._spooled += 1
+                while waiting and waiting[0][2] + _SLACK <= id_map.next_time:
+                    self.ids.add(_id_at(*waiting.pop(0), id_map, excerpt))
+                if not waiting:
+                    return
+        raise _not_in_excerpt(excerpt, waiting[0][2])
+
+    def with_id_maps(
+        self, items: Iterator[tuple[Frame, Extra]]
+    ) -> Generator[tuple[Frame, Extra, IdMap]]:
+        """Take the excerpt's frames again from the first, each with anything else."""
+        self._spool.seek(0)
+        for item in islice(items, self._spooled):
+            yield *item, IdMap.unpack(pickle.load(self._spool))
+        waiting = deque(islice(items, self._read - self._spooled))
+
+        def unread() -> Iterator[Frame]:
+            for item in items:
+                waiting.append(item)
+                yield item[0]
+
+        self._frames = unread()
+        for id_map in self._maps:
+            yield *waiting.popleft(), id_map
+        next(items, None)  # they may end in an error
+
+    def _counted(self) -> Iterator[Frame]:
+        while frame := next(self._frames, None):
+            self._read += 1
+            yield frame
+
+
+def _checked(pointer: Pointer, excerpt: Excerpt) -> tuple[float, float, float]:
     clip = excerpt.clip
-    waiting = [one._replace(time=excerpt.start) if one.time is None else one for one in pointers]
-    for x, y, time in waiting:
-        if not (0 <= x < clip.width and 0 <= y < clip.height):
-            size = f"{clip.width}x{clip.height}"
-            raise UsageError(f"{clip.path}: `subject` {x:g},{y:g} is outside its {size} pixels.")
-        if not (time is not None and 0 <= time - excerpt.start < excerpt.span):
-            raise _not_in_excerpt(excerpt, time)
-    ids = set()
-    frames = clip.timed(excerpt.start, excerpt.end)
-    with closing(with_people(frames, excerpt, model)) as tracked:
-        for frame, people in tracked:
-            due = [one for one in waiting if not _is_reached_by(one, frame)]
-            ids |= {_id_at(one, frame, people, excerpt) for one in waiting if one not in due}
-            if not (waiting := due):
-                return ids
-    raise _not_in_excerpt(excerpt, waiting[0].time)
+    x, y, time = pointer
+    time = excerpt.start if time is None else time
+    if not (0 <= x < clip.width and 0 <= y < clip.height):
+        size = f"{clip.width}x{clip.height}"
+        raise UsageError(f"{clip.path}: `subject` {x:g},{y:g} is outside its {size} pixels.")
+    if not 0 <= time - excerpt.start < excerpt.span:
+        raise _not_in_excerpt(excerpt, time)
+    return x, y, time
 
 
-def _is_reached_by(pointer: Pointer, frame: Frame) -> bool:
-    """Whether the frame is still shown at the pointer's time, or later."""
-    return reached(frame.time + frame.duration, (pointer.time or 0) + 0.001)
+def _check_on_someone(
+    x: float, y: float, time: float, excerpt: Excerpt, model: PersonModel
+) -> None:
+    # The tracker needs a second to be sure of someone.
+    frames = excerpt.clip.timed(time - 1, excerpt.end)
+    with closing(frames), closing(id_maps(frames, excerpt, model)) as maps:
+        id_map = next((one for one in maps if time + _SLACK <= one.next_time), None)
+    if id_map is None:
+        raise _not_in_excerpt(excerpt, time)
+    _id_at(x, y, time, id_map, excerpt)
 
 
-def _not_in_excerpt(excerpt: Excerpt, time: float | None) -> UsageError:
+def _not_in_excerpt(excerpt: Excerpt, time: float) -> UsageError:
     return UsageError(
         f"{excerpt.clip.path}: `subject` at {time:g} s is outside the part that is matted."
     )
 
 
-def _id_at(pointer: Pointer, frame: Frame, people: list[TrackedPerson], excerpt: Excerpt) -> int:
-    def distance(person: TrackedPerson) -> float:
-        return float(_distances(person.mask)[int(pointer.y), int(pointer.x)])
-
-    nearest = min(people, key=distance, default=None)
-    if nearest and distance(nearest) <= _NEAR * np.sqrt(nearest.mask.size):
-        return nearest.id
-    places = " and ".join(_middle_of(person.mask) for person in people)
+def _id_at(x: float, y: float, time: float, id_map: IdMap, excerpt: Excerpt) -> int:
+    if id := id_map.id_at(x, y):
+        return id
+    places = " and ".join(f"{across},{down}" for across, down in id_map.middles().values())
     raise UsageError(
-        f"{excerpt.clip.path}: nobody is at {pointer.x:g},{pointer.y:g} at {pointer.time:g} s; "
-        + (f"people are then at {places}." if people else "nobody is in view then, so add @TIME.")
+        f"{excerpt.clip.path}: nobody is at {x:g},{y:g} at {time:g} s; "
+        + (f"people are then at {places}." if places else "nobody is in view then, so add @TIME.")
     )
 
 
-def _middle_of(mask: Mask) -> str:
-    depth = _distances(~np.pad(mask, 1))[1:-1, 1:-1]
-    y, x = np.unravel_index(depth.argmax(), depth.shape)
-    return f"{x},{y}"
-
-
-def only_chosen(estimate: CoarseFrame, people: list[TrackedPerson], ids: set[int]) -> CoarseFrame:
+def only_chosen(estimate: CoarseFrame, id_map: IdMap, ids: set[int]) -> CoarseFrame:
     """The estimate with what touches the chosen people, as far as it is nearer them than others."""
     if estimate.coarse is None:
         return estimate
     alpha = estimate.coarse.alpha
-    chosen = np.zeros(alpha.shape, bool)
-    others = np.zeros(alpha.shape, bool)
-    for person in people:
-        (chosen if person.id in ids else others)[mask_of(person, alpha.shape)] = True
-    theirs = alpha > _FAINT
-    if others.any():
-        theirs &= _distances(chosen) < _distances(others)
-    kept = alpha * grow(parts_touching(theirs, chosen), 1)
-    return estimate._replace(coarse=estimate.coarse._replace(alpha=kept))
-
-
-def _distances(mask: Mask) -> Floats:
-    """From each pixel to the mask."""
-    return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3)
+    chosen = np.isin(id_map.ids, list(ids), kind="sort")
+    others = (id_map.ids > 0) & ~chosen
+    is_nearer = distances_to(chosen) < distances_to(others) if others.any() else True
+    kept = grow(parts_touching((alpha > _FAINT) & is_nearer, chosen), 1) & is_nearer
+    return estimate._replace(coarse=estimate.coarse._replace(alpha=alpha * kept))

@@ -1,7 +1,6 @@
 """The main job: footage and a plate in, a transparent or recomposed result out."""
 
 import logging
-from collections import deque
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
@@ -12,7 +11,7 @@ from tempfile import gettempdir
 from figureground._core.checks import as_list
 from figureground._core.errors import UsageError
 from figureground._core.threads import queue_depth, run_ahead, thread_budget
-from figureground._core.types import Box, Floats, PathLike, Progress
+from figureground._core.types import Box, PathLike, Progress
 from figureground.batch.job import JobFiles, as_function
 from figureground.files.plates import find_plate
 from figureground.files.regions import Region, region_files
@@ -29,9 +28,9 @@ from figureground.workflows.frames.backdrops import Background, backdrop_file
 from figureground.workflows.frames.cropping import Extent, Spool
 from figureground.workflows.frames.finish import Finish, Matted
 from figureground.workflows.frames.jobs import VideoJob
-from figureground.workflows.frames.tables import as_person_model, with_people
+from figureground.workflows.frames.tables import as_person_model
 from figureground.workflows.frames.transparency import opacity_of, originals_of, within
-from figureground.workflows.matting.choosing import Subject, as_pointers, ids_at, only_chosen
+from figureground.workflows.matting.choosing import Choice, Subject, as_pointers, only_chosen
 from figureground.workflows.matting.garbage_mattes import GarbageMattes
 from figureground.workflows.matting.live import live_matter
 from figureground.workflows.matting.own_masks import with_masks
@@ -182,9 +181,9 @@ class MatteJob(VideoJob):
             people = as_person_model(self.people, self.cores, self.device)
             regions = self._garbage_mattes(excerpt)
             pointers = as_pointers(self.subject)
-            ids = ids_at(pointers, excerpt, people) if pointers else None
+            choice = Choice(pointers, excerpt, people, stack) if pointers else None
             matter = self._matter(excerpt, files.reads.get("plate"), people)
-            estimates = self._estimated(excerpt, matter, people, ids)
+            estimates = self._estimated(excerpt, matter, choice)
             mattes = self._matted(excerpt, matter, estimates, regions)
             job = self
             if self.crop:
@@ -259,28 +258,19 @@ class MatteJob(VideoJob):
         )
 
     def _estimated(
-        self, excerpt: Excerpt, matter: Matter, people: PersonModel, ids: set[int] | None
+        self, excerpt: Excerpt, matter: Matter, choice: Choice | None
     ) -> Generator[tuple[Frame, CoarseFrame]]:
-        """Each frame's coarse matte. Decoding, and tracking people for `ids`, run on a thread."""
+        """Each frame's coarse matte. Decoding, and tracking people, each run on a thread."""
         depth = queue_depth(self.cores)
-        decoded = run_ahead(with_masks(excerpt, self.masks), depth)
-        if ids is None:
-            with closing(decoded):
+        with closing(run_ahead(with_masks(excerpt, self.masks), depth)) as decoded:
+            if choice is None:
                 for frame, mask in decoded:
                     yield frame, matter.estimate_coarse(frame.pixels, mask)
-            return
-        masks: deque[Floats | None] = deque()
-
-        def frames() -> Generator[Frame]:
-            for frame, mask in decoded:
-                masks.append(mask)
-                yield frame
-
-        tracked = run_ahead(with_people(frames(), excerpt, people), depth)
-        with closing(decoded), closing(tracked):
-            for frame, found in tracked:
-                estimate = matter.estimate_coarse(frame.pixels, masks.popleft())
-                yield frame, only_chosen(estimate, found, ids)
+                return
+            with closing(run_ahead(choice.with_id_maps(decoded), depth)) as tracked:
+                for frame, mask, id_map in tracked:
+                    estimate = matter.estimate_coarse(frame.pixels, mask)
+                    yield frame, only_chosen(estimate, id_map, choice.ids)
 
     def _matted(
         self,
