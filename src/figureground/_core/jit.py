@@ -3,10 +3,11 @@
 import contextlib
 import logging
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event
+from numba.core.runtime.nrt import rtsys
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -30,12 +31,21 @@ class _CompileNotice(event.Listener):
 event.register("numba:compile", _CompileNotice())
 
 
+class _QuickCache(caching.FunctionCache):
+    """Numba's own cache first loads the whole compiler, and SciPy, which takes half a second."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)  # type: ignore[no-untyped-call]
+
+
 def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Compile `function` on its first call. Keep it in one file with the kernels it calls."""
     compiled = numba.njit(nogil=True, fastmath=True, error_model="numpy")(function)
     # Numba raises where no cache folder is writable; compiling on each run still works there.
     with contextlib.suppress(RuntimeError):
-        compiled.enable_caching()
+        compiled._cache = _QuickCache(function)  # type: ignore[attr-defined, no-untyped-call]
     return cast(Callable[Arguments, Result], compiled)
 
 
