@@ -42,3 +42,15 @@ def test_a_plain_subject_that_fills_most_of_the_frame_is_not_fitted(scene):
     frame[:, 40:220] = 120
     lit, _ = fit_lighting(scene.room, frame, np.ones(frame.shape[:2], bool), None)
     assert difference(lit, scene.room) < 6
+
+
+@pytest.mark.parametrize("change", ["burnt out", "gamma", "washed out"])
+def test_curves_are_kept_from_frame_to_frame_until_the_light_changes(scene, change):
+    subject = scene.alpha() > 0.01
+    everywhere = np.ones_like(subject)
+    first = fit_lighting(scene.room, scene.frame(), everywhere, subject)[1]
+    second = fit_lighting(scene.room, scene.frame(), everywhere, subject, first)[1]
+    assert second.curves is first.curves
+    room = np.clip(CHANGES[change](scene.room.astype(float)), 0, 255).astype(np.uint8)
+    lit, _ = fit_lighting(scene.room, scene.frame(room=room), everywhere, subject, second)
+    assert difference(lit, room) < 2.5

@@ -1,5 +1,7 @@
 """Fitting the plate's exposure, tone and colour to a frame, over the whole view and locally."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
@@ -22,6 +24,8 @@ _VOTE_REACH = 0.02  # the squared distance between log gains that agree
 _TINT_PENALTY = 8  # of a change of colour, over one of brightness
 _MOST_LOG_GAIN = 1.4
 _CHROMA_LEEWAY = 0.15  # levels of tolerance for each level of chroma
+_CURVES_LAST = 7  # frames
+_WORSE = 0.01  # the loss of agreement at which they are fitted again sooner
 _GAIN_PRIOR = 60  # squared levels; holds the gain at 1 where nothing nearby can be trusted
 
 # Each level is a mix of the two nearest knots of a tone curve.
@@ -32,45 +36,97 @@ _STIFFNESS = np.diag([1e-3] * _KNOTS + [2000.0] * 3)
 _STIFFNESS[:_KNOTS, :_KNOTS] += 0.5 * _BENDS.T @ _BENDS
 
 
-def fit_lighting(
-    plate: Pixels, frame: Pixels, covered: Mask, subject: Mask | None
-) -> tuple[Pixels, float]:
-    """The aligned `plate` as it would look in the light of `frame`.
+class Lighting(NamedTuple):
+    """How a plate must be lit to look like one frame.
 
-    Three robust fits follow one another, each more supple and each started from the last: gain
-    and gamma, then a tone curve and colour mix for each channel, then a smooth field of gains.
-    `subject` marks what probably hides the background. Also returns the share of the frame that
-    the first fit explains, which is small for a plate of another scene.
+    Attributes
+    ----------
+    curves, gains
+        A tone curve and colour mix for each channel, and a smooth field of gains after those.
+    explained
+        The share of the frame that gain and gamma alone explain; small for another scene.
+    agreement, age
+        How well it all matched the background when the curves were fitted, so many frames ago.
+    """
+
+    curves: Floats
+    gains: Floats
+    explained: float
+    agreement: float
+    age: int = 0
+
+
+def fit_lighting(
+    plate: Pixels, frame: Pixels, covered: Mask, subject: Mask | None, last: Lighting | None = None
+) -> tuple[Pixels, Lighting]:
+    """The aligned `plate` as it would look in the light of `frame`, and that light.
+
+    `subject` marks what probably hides the background. The curves of the `last` frame are kept for
+    a few more, as long as they serve as well.
     """
     cell = max(1, round(np.sqrt(covered.size / _CELLS)))
     seen = shrink(frame, cell).astype(np.float32)
     known = shrink(plate, cell)
     is_gray = np.abs(seen[..., :2] - seen[..., 1:]).max() <= 2
-    base = _gray(known) if is_gray else known
-    confidence = covered[::cell, ::cell].astype(np.float32)
+    cells = _Cells(_gray(known) if is_gray else known, known, seen, covered[::cell, ::cell])
+    confidence = cells.covered.astype(np.float32)
     if subject is not None:
         hidden = cv2.dilate(subject[::cell, ::cell].astype(np.uint8), np.ones((3, 3)))
         confidence *= 1 - _SUBJECT_DISCOUNT * hidden
     confidence += 1e-6
 
-    curves = _fit_gamma(base, seen, confidence)
-    lit = _relight(base, known, curves)
-    explained = _agreement(np.minimum(lit, 255), seen, _EXPLAINED) * covered[::cell, ::cell]
-    # Uneven light comes out first, or the curves would bend to follow it.
-    # Until the subject is known, a generous fit would take a plain shirt for such light.
-    tolerances = (15,) if subject is None else (40, 30, 20)
-    gains = _fit_gains(lit, seen, confidence, np.ones_like(seen), tolerances)
-    curves = _fit_curves(base, known, seen / gains, seen > _CLIPPED, confidence, curves)
-    gains = _fit_gains(_relight(base, known, curves), seen, confidence, gains, (20, 12))
-
-    gains = enlarge(gains, cell, covered.shape)
-    lit = _relight(_gray(plate) if is_gray else plate, plate, curves)
-    fitted = cv2.multiply(lit, gains, dtype=cv2.CV_8U)
+    lighting = _follow(cells, confidence, last) if last and subject is not None else None
+    lighting = lighting or _fit_afresh(cells, confidence, knows_subject=subject is not None)
+    lit = _relight(_gray(plate) if is_gray else plate, plate, lighting.curves)
+    fitted = cv2.multiply(lit, enlarge(lighting.gains, cell, covered.shape), dtype=cv2.CV_8U)
     # Where the plate is clipped, the scene may be any amount brighter than the fit says.
     brighter = cv2.bitwise_and(frame, cv2.threshold(plate, _CLIPPED, 255, cv2.THRESH_BINARY)[1])
     if subject is not None:
         brighter = cv2.copyTo(brighter, (~subject).view(np.uint8))
-    return cv2.max(fitted, brighter), float(explained.mean())
+    return cv2.max(fitted, brighter), lighting
+
+
+class _Cells(NamedTuple):
+    """Block averages: of the plate, in gray if the frame is; of the plate; and of the frame."""
+
+    base: Pixels
+    known: Pixels
+    seen: Floats
+    covered: Mask
+
+
+def _fit_afresh(cells: _Cells, confidence: Floats, *, knows_subject: bool) -> Lighting:
+    """Three robust fits, each more supple than the last: gain and gamma, curves, local gains."""
+    base, known, seen, covered = cells
+    curves = _fit_gamma(base, seen, confidence)
+    lit = _relight(base, known, curves)
+    explained = _agreement(np.minimum(lit, 255), seen, _EXPLAINED) * covered
+    # Uneven light comes out first, or the curves would bend to follow it.
+    # Until the subject is known, a generous fit would take a plain shirt for such light.
+    tolerances = (40, 30, 20) if knows_subject else (15,)
+    gains = _fit_gains(lit, seen, confidence, np.ones_like(seen), tolerances)
+    curves = _fit_curves(base, known, seen / gains, seen > _CLIPPED, confidence, curves)
+    gains, agreement = _finish(cells, confidence, curves, gains)
+    age = 0 if knows_subject else _CURVES_LAST
+    return Lighting(curves, gains, float(explained.mean()), agreement, age)
+
+
+def _follow(cells: _Cells, confidence: Floats, last: Lighting) -> Lighting | None:
+    if last.age >= _CURVES_LAST:
+        return None
+    gains, agreement = _finish(cells, confidence, last.curves, last.gains)
+    serves = agreement > last.agreement - _WORSE
+    return last._replace(gains=gains, age=last.age + 1) if serves else None
+
+
+def _finish(
+    cells: _Cells, confidence: Floats, curves: Floats, start: Floats
+) -> tuple[Floats, float]:
+    """The gains that go with `curves`, and how well the two match the background."""
+    lit = _relight(cells.base, cells.known, curves)
+    gains = _fit_gains(lit, cells.seen, confidence, start, (20, 12))
+    agreement = _agreement(np.minimum(lit * gains, 255), cells.seen, 12)
+    return gains, float(np.average(agreement, weights=confidence))
 
 
 def _gray(image: Pixels) -> Pixels:

@@ -9,7 +9,7 @@ import numpy as np
 from figureground._core.checks import as_frame, check_type
 from figureground._core.errors import UsageError
 from figureground._core.types import Homography, Mask, Pixels
-from figureground.matting.lighting import fit_lighting
+from figureground.matting.lighting import Lighting, fit_lighting
 from figureground.matting.scales import working_ratios
 from figureground.matting.tiles import pack
 from figureground.vision.bars import find_bars
@@ -86,6 +86,7 @@ class PlateTracker:
         self._framings = [at_scale(one, 1 / ratios[0]) for one in (centred, stretched)]
         self._homography = self._framings[0]
         self._warped: FittedPlate | None = None
+        self._lighting: Lighting | None = None
 
     def lock_on(self, small: Pixels) -> float:
         """Align to a frame from scratch, and say how well it shows the plate's scene.
@@ -93,6 +94,7 @@ class PlateTracker:
         That is 0 if it does not, up to 1 if only the colours agree, and up to 2 if corners do.
         """
         self._camera.frames_lost = 0
+        self._lighting = None
         view = self._camera.view
         found = [view.track(small, framing) for framing in self._framings]
         best = max(found, key=lambda one: one.matches)
@@ -104,7 +106,7 @@ class PlateTracker:
             return 1 + best.matches / max(best.tried, best.matches)
         # A bare wall has nothing to align, so its colours alone must bear it out.
         plate = self._warp(small)
-        explained = fit_lighting(plate.as_shot, small, plate.covered, None)[1]
+        explained = fit_lighting(plate.as_shot, small, plate.covered, None)[1].explained
         needed = _BARE_COLOUR_MATCH if best.tried < _FEW_CORNERS else _COLOUR_MATCH
         return explained if explained > needed else 0
 
@@ -112,7 +114,10 @@ class PlateTracker:
         """The plate for the next frame, in which `subject` is expected to hide the scene."""
         self.follow(small, subject)
         plate = self._warp(small)
-        lit, explained = fit_lighting(plate.as_shot, small, plate.covered, subject)
+        lit, self._lighting = fit_lighting(
+            plate.as_shot, small, plate.covered, subject, self._lighting
+        )
+        explained = self._lighting.explained
         hidden = 0 if subject is None else min(subject.mean(), 0.5)
         if self._camera.frames_lost > _LOST_FRAMES and explained < _LOST_SHARE * (1 - hidden):
             # The camera looks elsewhere, and all that it sees would be the subject.
