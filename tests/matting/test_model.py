@@ -1,19 +1,24 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
+from footage import iou
 from stand_ins import ColourPeople
 
 from figureground import InputError, UsageError
 from figureground._core.archive import write_archive
-from figureground._core.sessions import Session, open_session
+from figureground._core.sessions import Session
 from figureground.matting import Matter, MattingModel
-from figureground.matting.model import FORMAT, SHIPPED_MODEL, run_coarse
+from figureground.matting.history import smooth
+from figureground.matting.model import FORMAT, SHIPPED_MODEL
 
+VERSION_1 = Path(__file__).with_name("stored") / "matting-v1.npz"
 BAD_MODELS = {
     "cannot be read": lambda path: None,
     "is damaged": lambda path: path.write_bytes(SHIPPED_MODEL.read_bytes()[:9999]),
     "not a figureground": lambda path: np.savez(path, header=np.array([print], object)),
     "holds a gallery": lambda path: write_archive(path, "gallery", 1, {}, {}),
-    "newer": lambda path: write_archive(path, "matting model", 3, {}, {}),
+    "newer": lambda path: write_archive(path, "matting model", FORMAT.version + 1, {}, {}),
     "do not load": lambda path: FORMAT.save(path, [b"junk"] * 4, {}),
 }
 
@@ -36,7 +41,7 @@ def test_the_shipped_graphs_hold_no_source_paths():
 
 
 @pytest.mark.parametrize("has_plate", [True, False])
-def test_a_model_without_8_bit_refiners_opens_and_agrees_with_them(tmp_path, walker, has_plate):
+def test_a_model_without_8_bit_copies_opens_and_agrees_with_them(tmp_path, walker, has_plate):
     FORMAT.save(tmp_path / "exact.npz", FORMAT.graphs(SHIPPED_MODEL), {})
     frame, plate = walker
     quick, exact = (
@@ -47,15 +52,20 @@ def test_a_model_without_8_bit_refiners_opens_and_agrees_with_them(tmp_path, wal
     assert 0 < np.abs(quick - exact)[edge].mean() < 0.01
 
 
-def test_a_model_of_version_1_uses_its_one_coarse_network_with_no_plate_too(tmp_path):
-    with np.load(SHIPPED_MODEL) as archive:
-        graphs = {name: archive[name] for name in ("coarse", "refiner", "bare_refiner")}
-    write_archive(tmp_path / "old.npz", "matting model", 1, {}, graphs)
-    cues = np.random.default_rng(0).random((11, 32, 32), np.float32)
-    cues[6] = 0
-    coarse = open_session(graphs["coarse"].tobytes(), "cpu", 1)
-    wanted = coarse.run(None, {"input": cues[None]})[0][0, 0]
-    np.testing.assert_array_equal(run_coarse(MattingModel(tmp_path / "old.npz"), cues)[0], wanted)
+@pytest.mark.parametrize("has_plate", [True, False])
+def test_a_model_of_version_1_mattes_with_one_coarse_network_and_no_memory(scene, has_plate):
+    """Its graphs have the inputs and outputs of that version, and only threshold their cues."""
+    model = MattingModel(VERSION_1)
+    matter = Matter(scene.room if has_plate else None, model=model, people=ColourPeople())
+    *_, last = map(matter.matte, scene.frames(3))
+    assert not model.has_memory and iou(last.alpha, scene.alpha(2)) > 0.85
+
+
+def test_a_model_with_no_memory_is_steadied_where_nothing_moves():
+    motion = np.zeros((20, 40), np.float32)
+    motion[:, 20:] = 0.1
+    alpha = smooth(np.full_like(motion, 0.6), np.full_like(motion, 0.5), motion)
+    assert alpha[:, :15].max() < 0.55 and alpha[:, 20:] == pytest.approx(0.6)
 
 
 def test_a_gpu_is_shown_few_shapes_and_gives_the_same_matte(scene, monkeypatch):

@@ -12,13 +12,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import onnxruntime
 
-from figureground._core.archive import read_archive, write_archive
+from figureground._core.archive import Arrays, read_archive, write_archive
 from figureground._core.caching import cached_by_file
 from figureground._core.errors import InputError, UsageError
 
 _SUFFIX = "ExecutionProvider"
 _CPU = "CPU" + _SUFFIX
 _QUANTISED = "_8bit"
+_WEIGHTS = "weights."
 _ONE_AT_A_TIME = threading.Lock()  # DirectML forbids running from two threads at once
 
 
@@ -60,11 +61,22 @@ class ModelFormat(NamedTuple):
         graphs: list[bytes],
         settings: Mapping[str, object],
         quantised: Mapping[str, bytes] | None = None,
+        weights: Arrays | None = None,
     ) -> None:
         named = dict(zip(self.networks, graphs, strict=True))
         named |= {name + _QUANTISED: graph for name, graph in (quantised or {}).items()}
         arrays = {name: np.frombuffer(graph, np.uint8) for name, graph in named.items()}
+        arrays |= {_WEIGHTS + name: one for name, one in (weights or {}).items()}
         write_archive(path, self.kind, self.version, settings, arrays)
+
+    def weights(self, path: Path) -> Arrays:
+        """What was saved for training to go on from, if anything."""
+        arrays = read_archive(path, self.kind, self.version)[1]
+        return {
+            name.removeprefix(_WEIGHTS): one
+            for name, one in arrays.items()
+            if name.startswith(_WEIGHTS)
+        }
 
     def graphs(self, path: Path) -> list[bytes]:
         """The stored graphs; one that is missing is empty."""

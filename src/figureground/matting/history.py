@@ -1,4 +1,4 @@
-"""What earlier frames add: the motion cue, and temporal smoothing where nothing moves."""
+"""What earlier frames add: the motion cue, and steadiness for models with no memory."""
 
 import cv2
 import numpy as np
@@ -15,16 +15,11 @@ class History:
 
     def __init__(self) -> None:
         self._grays: list[Pixels] = []
-        self._last: Floats | None = None
 
     def add(self, small: Pixels) -> None:
         """Move on to the next frame."""
         gray = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
         self._grays = [gray, *(self._grays or [gray, gray])[:2]]
-        change = cv2.dilate(
-            cv2.blur(cv2.absdiff(*self._grays[:2]), (3, 3)), np.ones((5, 5), np.uint8)
-        )
-        self._weight = cv2.LUT(change, _WEIGHT_BY_CHANGE)
 
     def motion(self) -> list[Floats]:
         """Each of the two earlier frames less this one, in 0..1."""
@@ -33,20 +28,11 @@ class History:
             cv2.addWeighted(one, 1 / 255, now, -1 / 255, 0, dtype=cv2.CV_32F) for one in earlier
         ]
 
-    @property
-    def last_alpha(self) -> Floats:
-        """The last result of `smooth`, or zeros."""
-        return np.zeros_like(self._weight) if self._last is None else self._last
 
-    def smooth(self, alpha: Floats) -> Floats:
-        """`alpha` blended with the last where nothing moved, so with no trail."""
-        last = alpha if self._last is None else self._last
-        # A large change in a still picture is a correction, not flicker.
-        weight = self._weight * (1 - np.abs(last - alpha))
-        self._last = alpha + weight * (last - alpha)
-        return self._last
-
-
-_WEIGHT_BY_CHANGE = (_LAST_WEIGHT * np.clip(1.25 - np.arange(256) / _STILL, 0, 1)).astype(
-    np.float32
-)
+def smooth(alpha: Floats, last: Floats, motion: Floats) -> Floats:
+    """`alpha` blended with the `last` where there is no `motion`, for models before version 3."""
+    change = cv2.blur(cv2.convertScaleAbs(motion, alpha=255), (3, 3))
+    change = cv2.dilate(change, np.ones((5, 5), np.uint8))
+    weight = _LAST_WEIGHT * np.clip(1.25 - change / np.float32(_STILL), 0, 1)
+    # A large change in a still picture is a correction, not flicker.
+    return alpha + weight * (1 - np.abs(last - alpha)) * (last - alpha)

@@ -1,40 +1,37 @@
 """Background Matting (Sengupta et al., CVPR 2020), frame by frame."""
 
 from functools import partial
-from typing import NamedTuple
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from figureground._core.checks import as_frame, as_mask, as_probability, check_type
-from figureground._core.errors import PlateError, UsageError
+from figureground._core.checks import as_frame, as_mask, check_type
+from figureground._core.errors import PlateError
 from figureground._core.threads import thread_budget
-from figureground._core.types import Floats, Homography, Mask, Pixels
+from figureground._core.types import Floats, Mask, Pixels
 from figureground.matting import tiles
-from figureground.matting.history import History
+from figureground.matting.history import smooth
 from figureground.matting.matte import Matte
+from figureground.matting.memory import CoarseMemory, TileMemory
 from figureground.matting.model import (
+    COVERAGE,
     FRESH,
     STALE,
     STRIDE,
-    TILES_AT_ONCE,
     MattingModel,
     run_coarse,
-    run_refiner,
 )
+from figureground.matting.observing import Observation, Observer, PersonCue, follow
 from figureground.matting.plate import FittedPlate, PlateTracker, track_plate
 from figureground.matting.plate_validation import PlateValidator, reconcile
+from figureground.matting.refining import CoarseFrame, refine
 from figureground.matting.scales import working_ratios
 from figureground.matting.subjects import SubjectRule
 from figureground.matting.window import cut_planes, find_window
-from figureground.vision.bars import find_bars
 from figureground.vision.people.following import PersonFollower
 from figureground.vision.people.model import PersonModel
 from figureground.vision.people.regions import holds_person, shows_person
-from figureground.vision.resample import at_scale, shrink
 from figureground.vision.shapes import grow
-from figureground.vision.shots import ShotDetector, Transition
 from figureground.vision.windows import Window
 
 # Chosen by hand.
@@ -44,27 +41,6 @@ _UNCOVERED_ROOM = 0.1  # share of the frame outside the plate in which someone c
 _SEARCH_EVERY = 16  # frames; a search for the plate costs as much as several
 _SUBJECT_ALPHA = 0.3  # from which the scene counts as hidden
 _SUBJECT_MARGIN = 3  # pixels
-
-_NO_PLATE = np.zeros((2, 2), np.uint32)
-
-
-class CoarseFrame(NamedTuple):
-    """A frame with its coarse matte: all that `Matter.refine` needs.
-
-    Attributes
-    ----------
-    frame
-        RGB uint8 (H, W, 3).
-    coarse
-        The coarse network's result, or None if the whole frame is background.
-    plates, homography
-        The plate at each level of refinement, and the map to it from the shrunk frame.
-    """
-
-    frame: Pixels
-    coarse: tiles.Coarse | None
-    plates: dict[int, tiles.Words]
-    homography: Homography
 
 
 class Matter:
@@ -102,7 +78,10 @@ class Matter:
 
     _subject: Mask | None  # of the last frame
     _frames_without_plate: int | None  # of a shot that the plate has not been found to show
-    _person: Floats | None  # of this frame, if it was needed
+    _memory: CoarseMemory | None
+    _edges: dict[int, TileMemory]  # of the last frame, once it is refined
+    _last_alpha: Floats | None
+    _person: PersonCue | None  # of this frame, if it was needed
 
     def __init__(
         self,
@@ -123,10 +102,11 @@ class Matter:
             self._unseen = as_mask(unseen, self._plate.shape[:2], "unseen")
         self._model = model or MattingModel(threads=thread_budget(None))
         self._people = people or PersonModel(threads=thread_budget(None))
-        self._follower = PersonFollower(self._people, is_thorough=plate is None)
+        self._follower = PersonFollower(self._people, is_thorough=False)
         self._only_people = only_people
         self._has_people = True if only_people else has_people
         self._tracker: PlateTracker | None = None
+        self._observer = self._new_observer()
         self._begin(())
 
     def matte(self, frame: Pixels, *, person: Mask | Floats | None = None) -> Matte:
@@ -152,13 +132,9 @@ class Matter:
 
         Use it on a later frame before matting a clip that opens in black or on a covered lens.
         """
-        frame = as_frame(frame, "frame")
-        if self._plate is not None:
-            tracker = track_plate(self._plate, self._unseen, frame, may_mirror=self._unseen is None)
-            if tracker is None:
-                return False
-            self._tracker = tracker
-        self._begin(frame.shape)
+        if not self._align(as_frame(frame, "frame")):
+            return False
+        self._observer = self._new_observer()
         return True
 
     def estimate_coarse(self, frame: Pixels, person: Mask | Floats | None = None) -> CoarseFrame:
@@ -168,45 +144,12 @@ class Matter:
         -------
         What `refine` takes. It refers to `frame`, which must not change until then.
         """
-        frame = as_frame(frame, "frame")
-        if frame.shape != self._shape and not self.lock_on(frame):
-            raise PlateError("the plate does not show the scene of this frame.")
-        ratio = working_ratios(frame.shape[1], frame.shape[0])[0]
-        small = shrink(frame, ratio)
-        if self._shots.update(small) is Transition.CUT:
-            self._begin_shot()
-            self._frames_without_plate = 0
-        self._search_for_plate(small)
-        self._history.add(small)
-        self._person = None if person is None else _own_segmentation(person, frame, small)
-        bars = find_bars(small)
-        tracker = self._tracker if self._frames_without_plate is None else None
-
-        expected = self._subject
-        coarse = self._estimate(frame, small, tracker, bars, expected)
-        found = _subject_of(coarse, small)
-        has_jumped = expected is None or np.count_nonzero(found ^ expected) > _JUMP * found.size
-        if tracker and has_jumped:
-            # The plate was fitted around the wrong place; now the right one is known.
-            coarse = self._estimate(frame, small, tracker, bars, found)
-        if coarse:
-            alpha = self._rule.apply(
-                coarse.alpha,
-                small,
-                self._seen[1],
-                self._person,
-                partial(self._holds_person, frame, is_given=person is not None),
-            )
-            if tracker and self._rule.has_people:
-                self._validator.note_hidden(coarse.alpha - alpha > 0.5, small, self._seen[1])
-            alpha = alpha if bars is None else alpha * ~bars
-            coarse = coarse._replace(alpha=self._history.smooth(alpha))
-        self._subject = _subject_of(coarse, small)
-        levels = tracker.levels if tracker else {}
-        return CoarseFrame(frame, coarse, levels, self._seen[1].homography)
+        return self._estimate_coarse(self._observer.observe(frame, person))
 
     def refine(self, estimate: CoarseFrame) -> Matte:
-        """The second half of `matte`. It has no state, so it may run on other threads.
+        """The second half of `matte`. It may run on other threads.
+
+        Edges are steadier if the frame before has been refined by then.
 
         Parameters
         ----------
@@ -214,33 +157,27 @@ class Matter:
             From `estimate_coarse`.
         """
         check_type(estimate, CoarseFrame, "estimate")
-        frame = estimate.frame
-        coarse = estimate.coarse
-        if coarse is None:
-            return Matte(np.zeros((*frame.shape[:2], 4), np.uint8), frame=frame)
-        coarse_ratio, *ratios = working_ratios(frame.shape[1], frame.shape[0])
-        alpha = coarse.alpha
-        above = coarse_ratio
-        for ratio in ratios:
-            scale = coarse_ratio // ratio
-            known = coarse._replace(alpha=alpha, alpha_ratio=above // ratio, guide_ratio=scale)
-            to_plate = at_scale(estimate.homography, scale)
-            matte = self._refine_edges(
-                shrink(frame, ratio), estimate.plates.get(ratio, _NO_PLATE), to_plate, known
-            )
-            if ratio > 1:
-                alpha = matte.alpha
-                above = ratio
-        return matte
+        return refine(self._model, estimate)
+
+    def _new_observer(self) -> Observer:
+        """With no plate, every frame needs the person network, so that can run ahead too."""
+        return Observer(PersonFollower(self._people) if self._plate is None else None)
+
+    def _align(self, frame: Pixels) -> bool:
+        if self._plate is not None:
+            tracker = track_plate(self._plate, self._unseen, frame, may_mirror=self._unseen is None)
+            if tracker is None:
+                return False
+            self._tracker = tracker
+        self._begin(frame.shape)
+        return True
 
     def _begin(self, shape: tuple[int, ...]) -> None:
         self._shape = shape
-        self._shots = ShotDetector()
         self._frames_without_plate = None
         self._begin_shot()
 
     def _begin_shot(self) -> None:
-        self._history = History()
         self._rule = SubjectRule(
             only_people=self._only_people,
             is_estimated=self._unseen is not None,
@@ -248,12 +185,56 @@ class Matter:
         )
         self._validator = PlateValidator()
         self._follower.reset()
-        self._subject = None
+        self._memory = None
+        self._edges = {}
+        self._subject = self._last_alpha = None
 
-    def _holds_person(self, frame: Pixels, blob: Mask, *, is_given: bool) -> bool:
-        if self._person is not None and shows_person(self._person, blob):
+    def _estimate_coarse(self, seen: Observation) -> CoarseFrame:
+        if seen.frame.shape != self._shape:
+            if not self._align(seen.frame):
+                raise PlateError("the plate does not show the scene of this frame.")
+        elif seen.is_cut:
+            self._begin_shot()
+            self._frames_without_plate = 0
+        self._search_for_plate(seen.small)
+        self._person = seen.person
+        tracker = self._tracker if self._frames_without_plate is None else None
+
+        expected = self._subject
+        coarse, memory = self._estimate(seen, tracker, expected)
+        found = _subject_of(coarse, seen.small)
+        has_jumped = expected is None or np.count_nonzero(found ^ expected) > _JUMP * found.size
+        if tracker and has_jumped:
+            # The plate was fitted around the wrong place; now the right one is known.
+            coarse, memory = self._estimate(seen, tracker, found)
+        self._memory = memory
+        if coarse:
+            self._last_alpha = self._kept(coarse.alpha, seen, has_plate=tracker is not None)
+            coarse = coarse._replace(alpha=self._last_alpha)
+        self._subject = _subject_of(coarse, seen.small)
+        levels = tracker.levels if tracker else {}
+        homography = self._seen[1].homography
+        last_edges, self._edges = self._edges, {}
+        return CoarseFrame(seen.frame, coarse, levels, homography, last_edges, self._edges)
+
+    def _kept(self, found: Floats, seen: Observation, *, has_plate: bool) -> Floats:
+        """The part of the network's alpha that is the subject."""
+        plate = self._seen[1]
+        person = self._person.probability if self._person else None
+        alpha = self._rule.apply(
+            found, seen.small, plate, person, partial(self._holds_person, seen)
+        )
+        if has_plate and self._rule.has_people:
+            self._validator.note_hidden(found - alpha > 0.5, seen.small, plate)
+        alpha = alpha if seen.bars is None else alpha * ~seen.bars
+        if self._model.has_memory or self._last_alpha is None:
+            return alpha
+        return smooth(alpha, self._last_alpha, seen.motion[0])
+
+    def _holds_person(self, seen: Observation, blob: Mask) -> bool:
+        if self._person and shows_person(self._person.probability, blob):
             return True
-        return not is_given and holds_person(self._people, frame, blob)
+        return not seen.is_given and holds_person(self._people, seen.frame, blob)
 
     def _search_for_plate(self, small: Pixels) -> None:
         """After a cut, find out if the plate shows this shot. A fade-in may hide that at first."""
@@ -264,14 +245,10 @@ class Matter:
         self._frames_without_plate = None if is_due and self._tracker.lock_on(small) else count + 1
 
     def _estimate(
-        self,
-        frame: Pixels,
-        small: Pixels,
-        tracker: PlateTracker | None,
-        bars: Mask | None,
-        expected: Mask | None,
-    ) -> tiles.Coarse | None:
+        self, seen: Observation, tracker: PlateTracker | None, expected: Mask | None
+    ) -> tuple[tiles.Coarse | None, CoarseMemory | None]:
         """The coarse network's matte, in which the subject is `expected` to hide the scene."""
+        frame, small, bars = seen.frame, seen.small, seen.bars
         plate = FittedPlate.absent(small)
         if tracker:
             hiding = expected
@@ -284,28 +261,30 @@ class Matter:
         if bars is not None:
             plate = plate._replace(covered=plate.covered & ~bars)
             uncovered = uncovered & ~bars
-        person, freshness = self._person_cue(frame, small, uncovered, expected)
-        if tracker and self._unseen is not None and self._person is not None:
-            plate, person = reconcile(plate, small, self._person)
-            self._person = person
-        others = [person, np.full_like(person, freshness), *self._history.motion()]
+        person, trust = self._person_cue(seen, uncovered, expected)
+        if tracker and self._unseen is not None and self._person:
+            plate, person = reconcile(plate, small, person)
+            self._person = PersonCue(person, trust)
+        others = [person, np.broadcast_to(trust, person.shape), *seen.motion]
         self._seen = small, plate, others
         window = find_window(small, plate, expected, person)
         if window is None:
-            return None
+            return None, None
         if not self._model.is_on_cpu:
             window = Window.around(0, 0, small.shape[1], len(small), STRIDE)
         cues, guide = cut_planes(small, plate, others, window)
-        found, guide[:6] = run_coarse(self._model, cues)
+        is_bare = not cues[COVERAGE].any()
+        last = self._memory
+        states = last.within(window) if last and last.is_bare == is_bare else None
+        found, guide[:6], states = run_coarse(self._model, cues, states)
         alpha = np.zeros(small.shape[:2], np.float32)
         inside = window.of(alpha)
         inside[:] = found[: inside.shape[0], : inside.shape[1]]
         ratio = working_ratios(frame.shape[1], frame.shape[0])[0]
-        return tiles.Coarse(alpha, ratio, guide, ratio, window.y, window.x)
+        coarse = tiles.Coarse(alpha, ratio, guide, ratio, window.y, window.x)
+        return coarse, CoarseMemory(states, window, is_bare)
 
-    def _person_cue(
-        self, frame: Pixels, small: Pixels, uncovered: Mask, expected: Mask | None
-    ) -> tuple[Floats, float]:
+    def _person_cue(self, seen: Observation, uncovered: Mask, expected: Mask | None) -> PersonCue:
         """The person network's answer, which is costly, and is left out while the plate serves."""
         outside = 0 if expected is None else np.count_nonzero(expected & uncovered) / uncovered.size
         if self._person is None and (
@@ -315,25 +294,23 @@ class Matter:
             or outside > _UNCOVERED_SUBJECT
             or np.count_nonzero(uncovered) > _UNCOVERED_ROOM * uncovered.size
         ):
-            self._person = self._follower.update(frame, small)
-        if self._person is not None:
-            return self._person, FRESH
-        if outside:
+            self._person = follow(self._follower, seen.frame, seen.small)
+        if self._person:
+            return self._person if self._model.has_memory else self._person._replace(trust=FRESH)
+        if outside and self._last_alpha is not None:
             # Across a thin gap in the plate, the last matte says enough.
-            return self._history.last_alpha, STALE
-        return np.zeros(uncovered.shape, np.float32), 0
+            return PersonCue(self._last_alpha, STALE)
+        return PersonCue(np.zeros(uncovered.shape, np.float32), 0)
 
-    def _refine_edges(
-        self, frame: Pixels, plate: tiles.Words, to_plate: Homography, coarse: tiles.Coarse
-    ) -> Matte:
-        kinds = tiles.classify(coarse, *frame.shape[:2])
-        rgba = tiles.paint_settled(frame, kinds)
-        corners = tiles.edge_corners(kinds)
-        for first in range(0, len(corners), TILES_AT_ONCE):
-            some = corners[first : first + TILES_AT_ONCE]
-            features = tiles.describe(frame, plate, to_plate, coarse, some)
-            tiles.paint_refined(run_refiner(self._model, features), some, rgba)
-        return Matte(rgba, frame=frame)
+
+def observe(matter: Matter, frame: Pixels, person: Mask | Floats | None) -> Observation:
+    """The first part of `Matter.estimate_coarse`, which may run ahead on another thread."""
+    return matter._observer.observe(frame, person)
+
+
+def estimate_observed(matter: Matter, seen: Observation) -> CoarseFrame:
+    """The rest of `Matter.estimate_coarse`."""
+    return matter._estimate_coarse(seen)
 
 
 def last_cues(matter: Matter) -> Floats:
@@ -347,12 +324,3 @@ def _subject_of(coarse: tiles.Coarse | None, small: Pixels) -> Mask:
     if coarse is None:
         return np.zeros(small.shape[:2], bool)
     return grow(coarse.alpha > _SUBJECT_ALPHA, _SUBJECT_MARGIN)
-
-
-def _own_segmentation(person: Mask | Floats, frame: Pixels, small: Pixels) -> Floats:
-    probability = as_probability(person, "person")
-    if probability.shape != frame.shape[:2]:
-        raise UsageError(f"`person` is {probability.shape}, but the frame is {frame.shape[:2]}.")
-    shrunk = cv2.resize(probability, small.shape[1::-1], interpolation=cv2.INTER_AREA)
-    # The network expects a segmenter's soft outline.
-    return cv2.GaussianBlur(shrunk, (0, 0), 1)

@@ -1,6 +1,5 @@
 """The full-resolution side of refinement: choose edge tiles, describe them, paint the answers.
 
-Training and inference both describe tiles with `describe`, so the two cannot drift apart.
 Tiles travel in a space-to-depth layout: each 2x2 block of pixels is one position of four channels.
 """
 
@@ -19,10 +18,11 @@ HALO = 4  # pixels of context around a tile
 FEATURES = 12
 SPAN = TILE + 2 * HALO
 BLOCKS = SPAN // 2
+MEMORY = 16, TILE // 2, TILE // 2  # the shape of what the refiner remembers of a tile
 DIFFERENCE_GAIN = 4.0
-_BLACK = 0.1  # of white; added before taking ratios
-_PRIOR_WEIGHT = 0.02  # of the coarse alpha, as a squared contrast of foreground and background
-_HALF_TRUST = 0.5  # the squared contrast at which an alpha from colours is half trusted
+BLACK = 0.1  # of white; added before taking ratios
+PRIOR_WEIGHT = 0.02  # of the coarse alpha, as a squared contrast of foreground and background
+HALF_TRUST = 0.5  # the squared contrast at which an alpha from colours is half trusted
 
 CLEAR, SOLID, EDGE = 0, 1, 2
 ALPHA_TOLERANCE = 0.03  # coarse alpha this close to 0 or 1 counts as settled
@@ -293,7 +293,7 @@ def _describe(
     alphas = alpha.reshape((1, alpha.shape[0], alpha.shape[1]))
     unit = np.float32(1 / 255)
     gain = np.float32(DIFFERENCE_GAIN)
-    black = np.float32(_BLACK)
+    black = np.float32(BLACK)
     for tile in range(len(corners)):
         top, left = corners[tile, 0] - HALO, corners[tile, 1] - HALO
         out = features[tile]
@@ -326,8 +326,8 @@ def _describe(
                 along[i] += from_back[i] * apart
                 contrast[i] += apart * apart
         prior = out[9]
-        prior_weight = np.float32(_PRIOR_WEIGHT)
+        prior_weight = np.float32(PRIOR_WEIGHT)
         for i in range(area):
             mix = (along[i] + prior_weight * prior[i]) / (contrast[i] + prior_weight)
             along[i] = min(max(mix, np.float32(-0.5)), np.float32(1.5))
-            contrast[i] = covered[i] * contrast[i] / (contrast[i] + np.float32(_HALF_TRUST))
+            contrast[i] = covered[i] * contrast[i] / (contrast[i] + np.float32(HALF_TRUST))

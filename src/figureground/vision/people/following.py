@@ -1,6 +1,5 @@
 """People in footage: the network runs on keyframes, and optical flow propagates its answer."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import cv2
@@ -15,6 +14,7 @@ from figureground.vision.people.model import (
     segment_mirrored,
     segment_multiscale,
 )
+from figureground.vision.people.propagation import Propagator
 from figureground.vision.people.segmentation import Segmentation
 from figureground.vision.shapes import grow
 
@@ -25,7 +25,6 @@ _MOST_ZOOM = 1.5  # times the size of the answer; finer detail would be lost in 
 _KEYFRAME_EVERY = 15  # frames, at the most
 _WHOLE_FRAME_EVERY = 45  # frames
 _MISMATCH = 14  # gray levels by which a propagated pixel may differ from the real one
-_STILL = 3  # gray levels
 _OUTLINE_REACH = 4  # pixels
 _STALE = 0.07  # the share of the outline's surroundings that flow may fail to explain
 _NEWCOMER = 0.002  # the share of the frame that may change away from everyone
@@ -37,9 +36,8 @@ _SMALLEST_FLOW = 32  # pixels a side; DIS needs a few patches
 class _Keyframe(NamedTuple):
     """The last frame that the network saw."""
 
-    gray: Pixels
+    propagator: Propagator
     probability: Floats
-    segmentation: Segmentation
 
 
 class PersonFollower:
@@ -53,16 +51,19 @@ class PersonFollower:
     def __init__(self, model: PersonModel, *, is_thorough: bool = True) -> None:
         self._model = model
         self._is_thorough = is_thorough
-        self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
-        self._flow.setFinestScale(1)
         self.reset()
 
     def reset(self) -> None:
         """Forget all earlier frames, as at a cut."""
         self._key: _Keyframe | None = None
-        self._backward_flow: Floats | None = None  # the flow from the last frame to the key
         self._is_mirrored = True  # the runs take turns, since their answers are averaged
         self._age = self._since_whole_frame = 0
+
+    @property
+    def mismatch(self) -> Pixels:
+        """The gray levels by which flow missed the last frame, and so where to doubt its answer."""
+        assert self._key is not None
+        return self._key.propagator.mismatch
 
     def update(self, frame: Pixels, small: Pixels) -> Floats:
         """The probability of a person in `frame`, at the size of its copy `small` (480x270)."""
@@ -70,10 +71,12 @@ class PersonFollower:
         self._age += 1
         self._since_whole_frame += 1
         if self._key is None or min(gray.shape) < _SMALLEST_FLOW:
-            return self._set_keyframe(gray, *self._segment(frame, None, gray.shape))
-        propagated, mismatch = self._propagate(self._key, gray)
+            return self._set_keyframe(gray, self._segment(frame, None, gray.shape))
+        propagator = self._key.propagator
+        propagator.advance(gray)
+        propagated = propagator.carry(self._key.probability)
         present = propagated > POSSIBLE
-        unexplained = mismatch > _MISMATCH
+        unexplained = propagator.mismatch > _MISMATCH
         near = grow(present, _OUTLINE_REACH)
         outline = near & ~grow(propagated > 1 - POSSIBLE, -_OUTLINE_REACH)
         # Thin lines of mismatch are edges that flow misses by a pixel.
@@ -84,39 +87,19 @@ class PersonFollower:
             return propagated
         is_due = self._since_whole_frame >= _WHOLE_FRAME_EVERY or not present.any()
         wanted = None if is_due else present | changed if has_newcomer else present
-        segmentation, probability = self._segment(frame, wanted, gray.shape)
+        probability = self._segment(frame, wanted, gray.shape)
         # Two answers err differently, so their mean is both steadier and nearer the truth.
         trust = cv2.blur((~grow(unexplained, 2)).astype(np.float32), (5, 5))
         weight = _PROPAGATED_WEIGHT * trust
-        change = weight * (propagated - probability) * _stillness(self._backward_flow)
-        return self._set_keyframe(gray, segmentation, probability + change)
+        change = weight * (propagated - probability) * _stillness(propagator.flow)
+        return self._set_keyframe(gray, probability + change)
 
-    def _propagate(self, key: _Keyframe, gray: Pixels) -> tuple[Floats, Pixels]:
-        """The key's answer moved to this frame, and how far the key's picture misses it then."""
-        difference = cv2.blur(cv2.absdiff(gray, key.gray), (3, 3))
-        moving = difference > _STILL
-        if np.count_nonzero(moving) < _NEWCOMER * gray.size:
-            self._backward_flow = None
-            return key.probability, difference
-        self._backward_flow = self._flow.calc(gray, key.gray, self._backward_flow)
-        # Flow spills from what moves onto a plain wall beside it.
-        places = _grid(*gray.shape) + cv2.copyTo(
-            self._backward_flow, grow(moving, 3).view(np.uint8)
-        )
-        expected, propagated = (
-            cv2.remap(plane, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-            for plane in (key.gray, key.probability)
-        )
-        return propagated, cv2.blur(cv2.absdiff(gray, expected), (3, 3))
-
-    def _segment(
-        self, frame: Pixels, wanted: Mask | None, shape: tuple[int, ...]
-    ) -> tuple[Segmentation, Floats]:
+    def _segment(self, frame: Pixels, wanted: Mask | None, shape: tuple[int, ...]) -> Floats:
         """Run the network around `wanted`; or on the whole frame, and then around its people."""
         if wanted is not None:
             segmentation = self._run(frame, wanted, shape)
             if not _is_cut_off(segmentation, shape):
-                return segmentation, segmentation.probability_map(shape)
+                return segmentation.probability_map(shape)
         segmentation = self._run(frame, np.ones(shape, bool), shape)
         probability = segmentation.probability_map(shape)
         # A first answer has no earlier one to be averaged with.
@@ -124,7 +107,7 @@ class PersonFollower:
         if multiscale or box_around(probability > POSSIBLE, shape) != whole(shape):
             segmentation = self._run(frame, probability > POSSIBLE, shape, multiscale=multiscale)
             probability = segmentation.probability_map(shape)
-        return segmentation, probability
+        return probability
 
     def _run(
         self, frame: Pixels, wanted: Mask, shape: tuple[int, ...], *, multiscale: bool = False
@@ -141,11 +124,8 @@ class PersonFollower:
         segmenter = segment_multiscale if multiscale else segmenter
         return segmenter(self._model, crop, pixels)._replace(box=box)
 
-    def _set_keyframe(
-        self, gray: Pixels, segmentation: Segmentation, probability: Floats
-    ) -> Floats:
-        self._key = _Keyframe(gray, probability, segmentation)
-        self._backward_flow = None
+    def _set_keyframe(self, gray: Pixels, probability: Floats) -> Floats:
+        self._key = _Keyframe(Propagator(gray), probability)
         self._age = 0
         return probability
 
@@ -164,9 +144,3 @@ def _is_cut_off(segmentation: Segmentation, shape: tuple[int, ...]) -> bool:
     sides = probability[:, 0], probability[0], probability[:, -1], probability[-1]
     inner = x > 0, y > 0, x + width < shape[1], y + height < shape[0]
     return any(side.max() > 0.5 for side, is_inner in zip(sides, inner, strict=True) if is_inner)
-
-
-@lru_cache(4)
-def _grid(height: int, width: int) -> Floats:
-    """The x and y of each pixel, (H, W, 2)."""
-    return cv2.merge(list(np.indices((height, width), np.float32)[::-1]))

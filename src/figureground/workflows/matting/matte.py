@@ -1,22 +1,24 @@
 """The main job: footage and a plate in, a transparent or recomposed result out."""
 
 import logging
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 from tempfile import gettempdir
+from typing import Any
 
 from figureground._core.checks import as_list
 from figureground._core.errors import UsageError
-from figureground._core.threads import queue_depth, run_ahead, thread_budget
-from figureground._core.types import Box, PathLike, Progress
+from figureground._core.threads import Item, queue_depth, run_ahead, thread_budget
+from figureground._core.types import Box, Floats, PathLike, Progress
 from figureground.batch.job import JobFiles, as_function
 from figureground.files.plates import find_plate
 from figureground.files.regions import Region, region_files
 from figureground.files.targets import Target, names_folder
 from figureground.matting import CoarseFrame, Matter, MattingModel
+from figureground.matting.matter import estimate_observed, observe
 from figureground.media import Excerpt, Frame
 from figureground.media.excerpt import share_done
 from figureground.media.formats import ANIMATION_SUFFIXES, PIPE, TRANSPARENT_SUFFIXES
@@ -260,17 +262,21 @@ class MatteJob(VideoJob):
     def _estimated(
         self, excerpt: Excerpt, matter: Matter, choice: Choice | None
     ) -> Generator[tuple[Frame, CoarseFrame]]:
-        """Each frame's coarse matte. Decoding, and tracking people, each run on a thread."""
-        depth = queue_depth(self.cores)
-        with closing(run_ahead(with_masks(excerpt, self.masks), depth)) as decoded:
-            if choice is None:
-                for frame, mask in decoded:
-                    yield frame, matter.estimate_coarse(frame.pixels, mask)
-                return
-            with closing(run_ahead(choice.with_id_maps(decoded), depth)) as tracked:
-                for frame, mask, id_map in tracked:
-                    estimate = matter.estimate_coarse(frame.pixels, mask)
-                    yield frame, only_chosen(estimate, id_map, choice.ids)
+        """Each frame's coarse matte. Decoding, tracking and observing each run on a thread."""
+        with ExitStack() as stack:
+
+            def stage(items: Iterable[Item]) -> Generator[Item]:
+                return stack.enter_context(closing(run_ahead(items, queue_depth(self.cores))))
+
+            decoded = stage(with_masks(excerpt, self.masks))
+            tracked: Iterable[tuple[Frame, Floats | None, Any]] = (
+                stage(choice.with_id_maps(decoded)) if choice else ((*one, None) for one in decoded)
+            )
+            for frame, seen, id_map in stage(
+                (frame, observe(matter, frame.pixels, mask), ids) for frame, mask, ids in tracked
+            ):
+                estimate = estimate_observed(matter, seen)
+                yield frame, only_chosen(estimate, id_map, choice.ids) if choice else estimate
 
     def _matted(
         self,
