@@ -72,7 +72,7 @@ def test_palms_follow_the_picture_and_change_sides_in_a_mirror(folders, tmp_path
     library = split_library(*folders, 1, [(photo, label)])[0]
     reds = set()
     for seed in range(30):
-        example = examples._photo(Canvas(library, 128, 1, np.random.default_rng(seed)))
+        example = examples.photo_example(Canvas(library, 128, 1, np.random.default_rng(seed)))
         head, left, right = (part.point for part in sorted(example.parts, key=lambda p: p.kind))
         (a, b), (c, d) = left - head, right - head
         assert a * d - b * c > 0  # seen from the front, whichever way up

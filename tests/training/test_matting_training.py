@@ -1,5 +1,5 @@
+import cv2
 import numpy as np
-import onnxruntime
 import pytest
 from footage import Scene
 
@@ -8,21 +8,37 @@ pytest.importorskip("torch")
 import torch
 
 from figureground import InputError, UsageError
-from figureground.matting import MattingModel
-from figureground.matting.model import FORMAT, run_coarse, run_refiner
+from figureground.matting import MattingModel, tiles
+from figureground.matting.model import FORMAT, SHIPPED_MODEL, run_coarse, run_refiner
 from figureground.media import read_image, write_image
 from figureground.training import run
+from figureground.training.composites.harvesting import cut_out
 from figureground.training.composites.library import split_library
+from figureground.training.matting import validation
+from figureground.training.matting.answering import by_frame, cues_of, describe, enlarge_tiles
 from figureground.training.matting.batches import Batches
-from figureground.training.matting.losses import coarse_loss, refiner_loss
+from figureground.training.matting.feeding import finish
+from figureground.training.matting.losses import losses
 from figureground.training.matting.network import MattingNetwork
-from figureground.training.matting.recipe import RECIPE
+from figureground.training.matting.recipe import BARE_RECIPE, RECIPE
+from figureground.training.matting.storing import load_network
 from figureground.training.optimiser import Optimiser
 
 
-def train(folders, output, **options):
-    defaults = {"steps": 4, "batch": 2, "hold_out": 1, "validate_every": 2, "threads": 1}
-    return run.train(RECIPE, *folders, output, **(defaults | options))
+@pytest.fixture(autouse=True)
+def briefly(monkeypatch):
+    monkeypatch.setattr(validation, "_BATCHES", 1)
+    torch.set_num_threads(1)  # two would wait on each other on a busy machine
+
+
+def lesson_of(folders, step, count):
+    draft = Batches(split_library(*folders, hold_out=1)[0], seed=0, count=count)[step]
+    return finish(draft, torch.device("cpu"))
+
+
+def train(folders, output, recipe=RECIPE, **options):
+    defaults = {"steps": 4, "batch": 1, "hold_out": 1, "validate_every": 2, "threads": 1}
+    return run.train(recipe, *folders, output, **(defaults | options))
 
 
 def test_the_first_cutouts_of_each_folder_are_never_trained_on(folders):
@@ -31,27 +47,61 @@ def test_the_first_cutouts_of_each_folder_are_never_trained_on(folders):
     assert held.backgrounds and not set(held.backgrounds) & set(trained.backgrounds)
 
 
-def test_a_composite_is_its_truth_plus_a_camera_s_noise(folders):
-    batch = Batches(split_library(*folders, hold_out=1)[0], seed=0, count=24)[0]
-    alpha, _, front, behind = batch.truth.split([1, 1, 3, 3], -1)
-    errors = (alpha * front + (1 - alpha) * behind - batch.cues[..., :3]).abs().mean((1, 2, 3))
+@pytest.mark.parametrize("is_mirrored", [False, True])
+def test_a_take_is_its_truth_plus_a_camera_s_noise(folders, is_mirrored):
+    batch = lesson_of(folders, 0, 6).batch
+    batch = batch.mirrored() if is_mirrored else batch
+    light, alpha, behind, _ = by_frame(batch.truth).split([3, 1, 3, 1], 1)
+    errors = (light + (1 - alpha) * behind - cues_of(batch)[:, :3]).abs().mean((1, 2, 3))
     assert errors.max() < 0.04
     assert 0.05 < alpha.mean() < 0.8
+    assert (batch.truth[:, 0] - batch.truth[:, -1]).abs().float().mean() > 0.002
+    enlarged = enlarge_tiles(batch.truth[:, 0, 3:4].float(), batch.corners, batch.ratio)
+    inner = enlarged[:, 0, tiles.HALO : -tiles.HALO, tiles.HALO : -tiles.HALO]
+    assert (inner - batch.true_tiles[:, 0, :, 3].flatten(0, 1)).abs().mean() < 0.03
+
+
+def test_training_describes_tiles_as_matting_does():
+    rng = np.random.default_rng(0)
+    frame, plate = rng.integers(256, size=(2, 48, 96, 3), dtype=np.uint8)
+    small = rng.random((11, 16, 32), np.float32)
+    corners = np.array([[0, 0], [16, 48], [32, 80]])
+    coarse = tiles.Coarse(small[10], 3, small[:10], 3)
+    wanted = tiles.describe(frame, tiles.pack(plate), np.eye(3), coarse, corners)
+    padded = np.pad(np.dstack([frame, plate]), [(tiles.HALO,) * 2] * 2 + [(0, 0)], "edge")
+    sharp = np.array([padded[y : y + tiles.SPAN, x : x + tiles.SPAN] for y, x in corners])
+    smooth = enlarge_tiles(
+        torch.tensor(small[None]), torch.tensor(corners[None]), torch.tensor([3])
+    )
+    found = describe(torch.tensor(sharp).permute(0, 3, 1, 2) / 255, smooth)
+    np.testing.assert_allclose(found, wanted, atol=1e-3)
+
+
+def test_a_cut_out_of_a_photo_has_the_soft_edge_that_its_label_lacks():
+    shape = cv2.ellipse(np.zeros((260, 200), np.float32), (100, 130), (50, 110), 0, 0, 360, 1, -1)
+    alpha = cv2.GaussianBlur(shape, (0, 0), 1.3)[..., None]
+    label = np.roll(shape, 1, 1).astype(np.uint8)
+    plain = np.full((260, 200, 3), (220, 220, 200), np.uint8)
+    busy = np.random.default_rng(0).integers(256, size=plain.shape)
+    photo, cluttered = (
+        (alpha * (40, 60, 120) + (1 - alpha) * one).astype(np.uint8) for one in (plain, busy)
+    )
+    (cutout,) = cut_out(photo, label)
+    truth = alpha[4:-3, 35:168, 0]
+    assert np.abs(cutout[..., 3] / 255 - truth).sum() < 0.4 * np.abs(label - alpha[..., 0]).sum()
+    assert np.abs(cutout[cutout[..., 3] > 100][:, :3].mean(0) - (40, 60, 120)).max() < 3
+    assert not list(cut_out(cluttered, label))
 
 
 def test_both_networks_learn(folders):
     torch.manual_seed(0)
-    torch.set_num_threads(1)  # two would wait on each other on a busy machine
-    batch = Batches(split_library(*folders, hold_out=1)[0], seed=0, count=3)[0]
+    lesson = lesson_of(folders, 0, 1)
     network = MattingNetwork().to(memory_format=torch.channels_last)
     optimiser, history = Optimiser(network, 1e-2), []
-    for step in range(30):
-        losses = (
-            coarse_loss(network.coarse, batch),
-            refiner_loss(network, batch),
-        )
-        optimiser.descend(losses[0][0] + losses[1][0], 30 + step, 1000)
-        history.append([float(error) for _, error in losses])
+    for step in range(20):
+        found = losses(network, lesson)
+        optimiser.descend(found.total, 40 + step, 1000)
+        history.append([float(found.coarse_error), float(found.edge_error)])
     assert (np.array(history[-1]) < 0.5 * np.array(history[0])).all()
 
 
@@ -73,21 +123,50 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does_and_exports_faithfully(fo
     )
     assert steps == [3, 4]
     torch.testing.assert_close(resumed, whole, rtol=0, atol=0)
-    assert read_image(tmp_path / "whole.npz.run/step-000004.png").shape == (640, 2048, 3)
+    assert read_image(tmp_path / "whole.npz.run/step-000004.png").shape == (640, 128, 3)
+    assert MattingModel(tmp_path / "whole.npz").settings["steps"] == 4
+    stored = load_network(tmp_path / "whole.npz").state_dict()
+    torch.testing.assert_close(stored, whole, rtol=1e-3, atol=1e-6)
+    check_graphs_against_weights(tmp_path / "whole.npz", folders, tmp_path)
 
-    network, model = MattingNetwork().eval(), MattingModel(tmp_path / "whole.npz")
-    network.load_state_dict(whole)
-    cues, features = torch.rand(1, 11, 48, 16), torch.rand(5, 48, 12, 12)
+
+def check_graphs_against_weights(path, folders, tmp_path):
+    """Frame by frame, the graphs give what training works out for a whole take at once."""
+    FORMAT.save(tmp_path / "exact.npz", FORMAT.graphs(path), {})
+    network, model = load_network(path), MattingModel(tmp_path / "exact.npz")
+    cues = cues_of(lesson_of(folders, 0, 1).batch)
+    features = torch.rand(1, 4, 48, 12, 12) + 0.02 * torch.rand(3, 4, 48, 12, 12)
+    last = np.zeros((4, *tiles.MEMORY), np.float32)
     with torch.no_grad():
-        logit, colours = network.coarse(cues)
-        wanted = logit.sigmoid()[0, 0], colours[0], network.refiner(features)
-    exact = onnxruntime.InferenceSession(FORMAT.graphs(tmp_path / "whole.npz")[2])
-    found = *run_coarse(model, cues[0].numpy()), *exact.run(None, {"input": features.numpy()})
-    for exported, original in zip(found, wanted, strict=True):
-        np.testing.assert_allclose(exported, original, atol=1e-5)
-    refined = run_refiner(model, features.numpy())
-    assert np.abs(refined - wanted[2].numpy()).mean() < 0.002  # in 8 bits
-    assert model.settings["steps"] == 4
+        coarse = network.coarse(cues, frames=len(cues))
+        refined = network.refiner(features.flatten(0, 1), torch.tensor(last), 3)[0]
+    states = None
+    for frame in cues:
+        alpha, colours, states = run_coarse(model, frame.contiguous().numpy(), states)
+    for frame in features:
+        rgba, last = run_refiner(model, frame.numpy(), last)
+    np.testing.assert_allclose(alpha, coarse.alpha[-1, 0], atol=5e-3)
+    np.testing.assert_allclose(colours, coarse.colours[-1], atol=5e-3)
+    np.testing.assert_allclose(rgba, refined[-4:], atol=5e-3)
+
+
+def test_the_shipped_file_holds_the_weights_of_its_graphs(folders, tmp_path):
+    check_graphs_against_weights(SHIPPED_MODEL, folders, tmp_path)
+
+
+def test_training_without_a_plate_leaves_the_other_networks_alone(folders, tmp_path):
+    train(folders, tmp_path / "m.npz", BARE_RECIPE, start_from=SHIPPED_MODEL, steps=1)
+    before, after = (FORMAT.weights(path) for path in (SHIPPED_MODEL, tmp_path / "m.npz"))
+    changed = {
+        name.split(".")[0] for name in before if not np.array_equal(before[name], after[name])
+    }
+    assert changed == {"bare_coarse", "bare_refiner"}
+
+
+def test_a_model_without_weights_says_that_it_cannot_be_trained_further(folders, tmp_path):
+    FORMAT.save(tmp_path / "old.npz", FORMAT.graphs(SHIPPED_MODEL), {})
+    with pytest.raises(InputError, match="start from the shipped model"):
+        train(folders, tmp_path / "m.npz", start_from=tmp_path / "old.npz")
 
 
 def test_a_photo_among_the_cutouts_stops_the_run_at_once(folders, tmp_path):

@@ -13,16 +13,13 @@ from figureground import InputError
 from figureground.background import ChangeModel
 from figureground.background.skin.model import SkinModel, face_colours
 from figureground.matting import Matter, MattingModel
-from figureground.matting.model import SHIPPED_MODEL, run_coarse
 from figureground.media import read_image, write_image
 from figureground.training import run
 from figureground.training.adapting import adapt as adapting
 from figureground.training.composites.library import split_library
 from figureground.training.labelling.folders import label_folders
-from figureground.training.matting import recipe as matting
 from figureground.training.people.encoder import load_encoder
 from figureground.training.people.network import PersonNetwork
-from figureground.training.people.parts import train_parts
 from figureground.training.people.recipe import people_recipe
 from figureground.training.skin import fit_skin
 from figureground.training.subtraction import recipe as subtraction
@@ -57,7 +54,7 @@ def test_the_encoder_computes_what_the_published_one_does(tmp_path):
     mean, spread = torch.tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])[..., None, None]
     with torch.no_grad():
         wanted = published((small - mean) / spread).last_hidden_state[:, 1:]
-        found = published.layernorm(load_encoder(name)(image)[-1].flatten(1, 2))
+        found = published.layernorm(load_encoder(name).eval()(image)[-1].flatten(1, 2))
     torch.testing.assert_close(found, wanted, atol=1e-3, rtol=0)
 
 
@@ -84,30 +81,6 @@ def test_a_person_model_is_trained_and_exported_faithfully(folders, tmp_path, sc
     with torch.no_grad():
         resumed = again(torch.from_numpy(scene.room).permute(2, 0, 1)[None] / 255)
     assert (resumed.embeddings - wanted.embeddings).abs().mean() < 0.05 * embeddings.std()
-
-
-def test_training_without_a_plate_leaves_the_other_networks_alone(folders, tmp_path):
-    run.train(
-        matting.BARE_RECIPE, *folders, tmp_path / "m.npz", start_from=SHIPPED_MODEL, **BRIEFLY
-    )
-    cues = np.random.default_rng(0).random((11, 32, 32), np.float32)
-    changes = []
-    for cues[6] in 1, 0:
-        before, after = (run_coarse(MattingModel(p), cues)[1] for p in (None, tmp_path / "m.npz"))
-        changes.append(np.abs(before - after).max())
-    assert changes[0] < 1e-4 < changes[1]
-
-
-def test_training_goes_on_from_a_model_file_with_its_results_intact(folders):
-    batches = matting.Batches(split_library(*folders, 1)[0], 0, 2)
-    network, cues = matting.RECIPE.start_from(SHIPPED_MODEL, batches).eval(), batches[0].cues[0]
-    with torch.no_grad():
-        found = network.coarse_for(is_bare=not cues[..., 6].any())(cues.permute(2, 0, 1)[None])[
-            0
-        ].sigmoid()[0, 0]
-    np.testing.assert_allclose(
-        found, run_coarse(MattingModel(), cues.permute(2, 0, 1).numpy())[0], atol=1e-3
-    )
 
 
 def test_a_skin_model_is_fitted_to_the_middle_of_a_face(tmp_path, scene):
@@ -148,18 +121,3 @@ def test_a_worse_model_is_not_written(flawed, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="did not help"):
         figureground.adapt(flawed[0], tmp_path / "room.npz", threads=1)
     assert not (tmp_path / "room.npz").exists()
-
-
-def test_the_second_stage_changes_the_parts_and_not_the_outlines(folders, tmp_path, scene):
-    write_image(tmp_path / "photos/a.png", scene.frame())
-    write_image(tmp_path / "photos/a_mask.png", scene.alpha())
-    (photo,) = label_folders([tmp_path / "photos"], tmp_path / "labels", None, 1, print)
-    library = split_library(*folders, 1)[0]._replace(photos=[photo] * 8)
-    network = PersonNetwork(load_encoder(tiny_encoder(tmp_path)[1])).eval()
-    network.to(memory_format=torch.channels_last)
-    torch.nn.init.normal_(network.person_head.weight)
-    image = torch.rand(1, 3, 32, 32)
-    before = network(image)
-    train_parts(network, library, 0)
-    after = network(image)
-    assert torch.equal(before.person, after.person) and not torch.equal(before.parts, after.parts)

@@ -20,6 +20,17 @@ Backgrounds = Annotated[
     list[Path], Option(metavar="FOLDER", help="Photos without people; may be repeated.")
 ]
 ModelOutput = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The model (.npz).")]
+Photos = Annotated[
+    list[Path] | None,
+    Option(metavar="FOLDER", help="Photos to label and learn from; may be repeated."),
+]
+Labels = Annotated[
+    Path | None, Option(metavar="FOLDER", help="Where labels are kept.  [default: in FILE.run]")
+]
+MediaPipe = Annotated[
+    Path | None,
+    Option(metavar="PYTHON", help="For labelling: a Python that has mediapipe==0.10.21."),
+]
 StartFrom = Annotated[Path | None, Option(metavar="FILE", help="A model to train further.")]
 Steps = Annotated[int, Option(min=1, metavar="N", help="Steps in all.")]
 BatchSize = Annotated[int, Option(min=2, metavar="N", help="Examples a step.")]
@@ -37,12 +48,15 @@ def matting(
     foregrounds: Foregrounds,
     backgrounds: Backgrounds,
     output: ModelOutput,
+    photos: Photos = None,
+    labels: Labels = None,
+    mediapipe: MediaPipe = None,
     start_from: StartFrom = None,
     without_plate: Annotated[
         bool, Option("--without-plate", help="With --start-from: train only what needs no plate.")
     ] = False,
-    steps: Steps = 36000,
-    batch: BatchSize = 16,
+    steps: Steps = 24000,
+    batch: Annotated[int, Option(min=1, metavar="N", help="Takes of five frames a step.")] = 4,
     seed: Seed = 0,
     hold_out: HoldOut = 15,
     validate_every: ValidateEvery = 2000,
@@ -54,15 +68,20 @@ def matting(
     require_extra("train", "training")
     if without_plate and not start_from:
         raise UsageError("--without-plate trains half of a model; name the rest with --start-from.")
+    from figureground.training.composites.harvesting import harvest
     from figureground.training.matting.recipe import BARE_RECIPE, RECIPE
-    from figureground.training.run import train
+    from figureground.training.run import run_folder, train
 
+    labelled = _labelled(photos, labels, mediapipe, output, threads)
+    with showing_progress("cutting out", "photos") as progress:
+        harvested = harvest(labelled, run_folder(output) / "cutouts", threads, progress)
     with showing_progress("training", "steps") as progress:
         train(
             BARE_RECIPE if without_plate else RECIPE,
-            foregrounds,
+            [*foregrounds, *harvested],
             backgrounds,
             output,
+            photos=labelled,
             start_from=start_from,
             steps=steps,
             batch=batch,
@@ -122,18 +141,9 @@ def people(
     foregrounds: Foregrounds,
     backgrounds: Backgrounds,
     output: ModelOutput,
-    photos: Annotated[
-        list[Path] | None,
-        Option(metavar="FOLDER", help="Photos to label and learn from; may be repeated."),
-    ] = None,
-    labels: Annotated[
-        Path | None,
-        Option(metavar="FOLDER", help="Where labels are kept.  [default: in FILE.run]"),
-    ] = None,
-    mediapipe: Annotated[
-        Path | None,
-        Option(metavar="PYTHON", help="For labelling: a Python that has mediapipe==0.10.21."),
-    ] = None,
+    photos: Photos = None,
+    labels: Labels = None,
+    mediapipe: MediaPipe = None,
     encoder: Annotated[
         str,
         Option(metavar="NAME", help="A DINOv2 model: a Hugging Face name or a safetensors file."),
@@ -150,13 +160,10 @@ def people(
 ) -> None:
     """Label photos, and train the person model. Run the same command again to resume."""
     require_extra("train", "training")
-    from figureground.training.labelling.folders import label_folders
     from figureground.training.people.recipe import people_recipe
-    from figureground.training.run import run_folder, train
+    from figureground.training.run import train
 
-    with showing_progress("labelling", "photos") as progress:
-        labels = labels or run_folder(output) / "labels"
-        labelled = label_folders(photos or [], labels, mediapipe, threads, progress)
+    labelled = _labelled(photos, labels, mediapipe, output, threads)
     with showing_progress("training", "steps") as progress:
         train(
             people_recipe(encoder),
@@ -177,6 +184,21 @@ def people(
             on_validation=_say_errors,
         )
     say(f"Wrote {output}")
+
+
+def _labelled(
+    photos: list[Path] | None,
+    labels: Path | None,
+    mediapipe: Path | None,
+    output: Path,
+    threads: int | None,
+) -> list[tuple[Path, Path]]:
+    from figureground.training.labelling.folders import label_folders
+    from figureground.training.run import run_folder
+
+    with showing_progress("labelling", "photos") as progress:
+        labels = labels or run_folder(output) / "labels"
+        return label_folders(photos or [], labels, mediapipe, threads, progress)
 
 
 def _say_errors(step: int, errors: dict[str, float]) -> None:

@@ -3,6 +3,8 @@
 from torch import Tensor, nn
 from torch.nn import functional
 
+CEILING = 6  # of the features of a capped layer
+
 
 def convolution(
     inputs: int, outputs: int, size: int = 3, stride: int = 1, *, padded: bool = True
@@ -14,6 +16,15 @@ def convolution(
         nn.BatchNorm2d(outputs),
         nn.ReLU(inplace=True),
     )
+
+
+def capped(
+    inputs: int, outputs: int, size: int = 3, stride: int = 1, *, padded: bool = True
+) -> nn.Sequential:
+    """A `convolution` whose features stop at `CEILING`, so that 8 bits can hold them."""
+    layer = convolution(inputs, outputs, size, stride, padded=padded)
+    layer[-1] = nn.Hardtanh(0, CEILING, inplace=True)
+    return layer
 
 
 def head(inputs: int, outputs: int, size: int) -> nn.Conv2d:

@@ -3,7 +3,7 @@
 import json
 import pickle
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,7 +27,7 @@ _CHECKPOINT_SECONDS = 60
 
 
 class Recipe(NamedTuple):
-    """What is particular to one kind of model."""
+    """What is particular to one kind of model. `feed` finishes its batches on the device."""
 
     network: Callable[[], nn.Module]
     batches: Callable[[Library, int, int], Dataset[Any]]  # from a library, a seed and a size
@@ -36,7 +36,7 @@ class Recipe(NamedTuple):
     export: Callable[[Any, Path, Mapping[str, object]], None]
     start_from: Callable[[Path, Any], nn.Module] | None = None  # a model file, and batches
     origin: str = ""  # the weights that `network` starts from, if they are not random
-    second_stage: Callable[[Any, Library, int], None] | None = None  # with the library and a seed
+    feed: Callable[[Iterable[Any], torch.device], Iterable[Any]] = lambda batches, _: batches
 
 
 @own_torch_state()
@@ -71,8 +71,8 @@ def train(
     threads = thread_budget(threads)
     torch.set_num_threads(threads)
     trained, held = split_library(foregrounds, backgrounds, hold_out, photos)
-    with opencv_threads(threads):
-        check_library(trained, held)
+    for library in trained, held:
+        check_library(library, threads)
     settings = {
         "seed": seed,
         "batch": batch,
@@ -107,12 +107,15 @@ def train(
         batch_size=None,
         sampler=range(done, steps),
         num_workers=workers,
+        pin_memory=place.type == "cuda",
         worker_init_fn=_start_worker,
         multiprocessing_context="spawn" if workers else None,
     )
+    checks = recipe.batches(held, 0, batch)
     saved_at = time.monotonic()
     with opencv_threads(1):
-        for step, examples in enumerate(loader, done + 1):
+        for step, examples in enumerate(recipe.feed(loader, place), done + 1):
+            torch.manual_seed(hash((seed, step)))  # so that a resumed run skips the same layers
             with torch.autocast(place.type, torch.bfloat16, enabled=has_bfloat16(place)):
                 loss = recipe.loss(network, examples)
             optimiser.descend(loss, step - 1, steps)
@@ -120,7 +123,7 @@ def train(
             if due:
                 picture = folder / f"step-{step:06}.png"
                 with torch.no_grad():
-                    errors = recipe.validate(network.eval(), recipe.batches(held, 0, 16), picture)
+                    errors = recipe.validate(network.eval(), checks, picture)
                 network.train()
                 _log_errors(folder / "log.jsonl", step, errors)
                 on_validation(step, errors)
@@ -131,9 +134,6 @@ def train(
                 saved_at = time.monotonic()
             if progress:
                 progress(step, step / steps)
-        if recipe.second_stage:
-            torch.set_num_threads(threads)
-            recipe.second_stage(network, trained, seed)
     recipe.export(network, output, {**settings, "steps": steps, **errors})
     return errors
 

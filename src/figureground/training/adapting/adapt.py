@@ -32,7 +32,7 @@ from figureground.training.adapting.examples import (
 from figureground.training.adapting.student import square_side, teach
 from figureground.training.hosting import own_torch_state
 from figureground.training.matting.network import CoarseNetwork
-from figureground.training.matting.recipe import export_model, load_network
+from figureground.training.matting.storing import export_model, load_network
 from figureground.training.run import torch_device
 from figureground.training.sheets import write_sheet
 from figureground.vision import PersonModel
@@ -138,10 +138,10 @@ def adapt(
 
         torch.manual_seed(seed)
         torch.set_num_threads(threads)
-        network = load_network(Path(model or SHIPPED_MODEL))
+        network = load_network(Path(model) if model and teacher.has_memory else SHIPPED_MODEL)
         is_bare = not any(example[COVERAGE].any() for example in examples)
-        original = network.coarse_for(is_bare=is_bare)
-        student = CoarseNetwork() if afresh else copy.deepcopy(original)
+        original = network.pair_for(is_bare=is_bare)[0]
+        student = CoarseNetwork(has_plate=not is_bare) if afresh else copy.deepcopy(original)
         student.to(place, memory_format=torch.channels_last)  # type: ignore[call-overload]
         teach(student, examples, steps, _FRESH_RATE if afresh else _RATE, seed, progress)
         before, after = _compare([original, student.cpu().eval()], held, picture.path)
@@ -169,10 +169,10 @@ def _compare(networks: list[CoarseNetwork], held: list[Example], picture: Path) 
     for _ in range(_CHECKS):
         square = torch.from_numpy(practice(held, size, rng, pasted=True))
         for index, network in enumerate(networks):
-            found = network(square[None, CUES])[0].sigmoid()[0, 0]
+            found = network(square[None, CUES]).alpha[0, 0]
             errors[index] += (square[WEIGHT] * (found - square[ALPHA]).abs()).mean() / _CHECKS
     alike = [one for one in held if one.shape == held[0].shape]
     shown = torch.from_numpy(np.stack(alike[:: -(-len(alike) // 4)])).float()
-    rows = [shown[:, IMAGE], *(network(shown[:, CUES])[0].sigmoid() for network in networks)]
+    rows = [shown[:, IMAGE], *(network(shown[:, CUES]).alpha for network in networks)]
     write_sheet(picture, [row.permute(0, 2, 3, 1) for row in rows])
     return errors.tolist()

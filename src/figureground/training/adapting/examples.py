@@ -67,7 +67,7 @@ def collect_examples(
             continue
         cues = np.ascontiguousarray(cues[:, :height, :width])
         person = people.probability(cv2.convertScaleAbs(cv2.merge(list(cues[IMAGE])), alpha=255))
-        alpha, colours = run_coarse(teacher, cues)
+        alpha, colours, _ = run_coarse(teacher, cues)
         held = grow(parts_touching(alpha > 0.2, person > 0.5), 3)
         strays = strays + alpha * ~held
         alpha = np.maximum(alpha * held, grow(person > 0.97, -_NEAR_A_PERSON))

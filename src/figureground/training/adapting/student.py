@@ -56,7 +56,7 @@ def teach(
         batch = torch.from_numpy(np.stack(squares)).to(place, memory_format=torch.channels_last)
         real = batch[::2]
         with torch.autocast(place.type, torch.bfloat16, enabled=has_bfloat16(place)):
-            logit, colours = student(batch[:, CUES])
+            _, colours, _, logit = student(batch[:, CUES])
             alpha = logit[::2].sigmoid()
             # The new background is another part of the scene, so only the seam gives it away.
             fake = alpha * colours[::2, :3] + (1 - alpha) * real[:, IMAGE].roll(1, 0)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from figureground._core.types import Floats, Pixels
-from figureground.training.composites.library import Library, load_background
+from figureground.training.composites.library import Cutout, Library, load_background, load_cutout
 
 Item = TypeVar("Item")
 
@@ -88,6 +88,10 @@ class Canvas:
         degrees = self.rng.uniform(0, 360) if self.sometimes(0.15) else self.rng.normal(0, 3)
         return self.place(pyramid, scale, point, degrees, cv2.BORDER_REFLECT)
 
+    def cutout(self, *, clean: bool) -> Cutout:
+        """A random cut-out. Folders are equally likely, so that a large one swamps none."""
+        return load_cutout(self.pick(self.pick(self.library.cutouts_by_folder)), clean)
+
     def paint(self) -> Floats:
         """A colour such as walls and clothes have: more often pale, dark or dull than vivid."""
         level = self.pick(
@@ -122,6 +126,14 @@ def blur(image: Floats, sigma: float) -> Floats:
         return cv2.GaussianBlur(image, (2 * math.ceil(2 * sigma) + 1,) * 2, sigma)
     box = (round(2.45 * sigma) | 1,) * 2
     return cv2.blur(cv2.blur(image, box), box)
+
+
+def spread(light: Floats, weight: Floats, sigma: float) -> Floats:
+    """Colour everywhere, from the nearest pixels with any `weight` of a premultiplied image."""
+    both = cv2.merge([light, weight])
+    near, far, farthest = (blur(both, sigma * times) for times in (1, 4, 16))
+    light, weight = Layer.of(near + 1e-2 * far + 1e-4 * farthest)
+    return light / rgb(weight + 1e-9)
 
 
 def displaced(image: Floats, flow: Floats, border: int = cv2.BORDER_REFLECT) -> Floats:

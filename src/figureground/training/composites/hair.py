@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from figureground._core.types import Floats
-from figureground.training.composites.canvas import Canvas, Layer, blur, recolour, rgb
+from figureground.training.composites.canvas import Canvas, Layer, blur, rgb, spread
 
 _OVERSAMPLING = 2
 _SUBPIXEL_BITS = 3
@@ -13,19 +13,40 @@ _JOINTS = 12  # of a strand
 
 def add_hair(canvas: Canvas, subject: Layer) -> Layer:
     """Locks and stray strands that grow out of one stretch of the outline, in its colour."""
-    rng = canvas.rng
-    body = blur(subject.alpha, 2 * canvas.zoom)
-    roots = np.argwhere((body > 0.55) & (body < 0.8))
+    body, roots = _roots(canvas, subject)
     if len(roots) == 0:
         return subject
     # The higher of two points is more often on a head.
-    y, x = roots[rng.integers(len(roots), size=2).min()]
-    roots = roots[np.hypot(*(roots - (y, x)).T) < canvas.size * rng.uniform(0.15, 0.6)]
-    paths = _strands(canvas, body, roots) * _OVERSAMPLING * 2**_SUBPIXEL_BITS
-    strands = paths[rng.permutation(len(paths))].astype(np.int32)
-    around = tuple(slice(max(at - 3 * canvas.zoom, 0), at + 3 * canvas.zoom) for at in (y, x))
-    colour = subject.light[around].sum((0, 1)) / (subject.alpha[around].sum() + 1e-6)
-    colour = colour * rng.uniform(0.6, 1.15)
+    middle = roots[canvas.rng.integers(len(roots), size=2).min()]
+    reach = canvas.log_uniform(10, 70) * canvas.zoom
+    roots = roots[np.hypot(*(roots - middle).T) < reach]
+    locks = int(canvas.log_uniform(0.3, 3) * reach / canvas.zoom)
+    return _grown(
+        canvas, subject, _strands(canvas, body, roots, locks, canvas.log_uniform(0.2, 0.9))
+    )
+
+
+def add_fur(canvas: Canvas, subject: Layer) -> Layer:
+    """A dense coat, short or shaggy, all along the outline."""
+    body, roots = _roots(canvas, subject)
+    if len(roots) == 0:
+        return subject
+    locks = 1 + min(int(canvas.log_uniform(0.05, 0.5) * len(roots) / canvas.zoom**1.5), 500)
+    return _grown(
+        canvas, subject, _strands(canvas, body, roots, locks, canvas.log_uniform(0.12, 1))
+    )
+
+
+def _roots(canvas: Canvas, subject: Layer) -> tuple[Floats, np.ndarray]:
+    """The subject's blurred alpha, and the y and x of the pixels just inside its outline."""
+    body = blur(subject.alpha, 2 * canvas.zoom)
+    return body, np.argwhere((body > 0.55) & (body < 0.8))
+
+
+def _grown(canvas: Canvas, subject: Layer, paths: np.ndarray) -> Layer:
+    rng = canvas.rng
+    strands = (rng.permutation(paths) * _OVERSAMPLING * 2**_SUBPIXEL_BITS).astype(np.int32)
+    colour = _colour_nearby(canvas, subject) * np.float32(rng.uniform(0.7, 1.15))
     softness = rng.uniform(0.3, 0.6 + 0.15 * canvas.zoom)
     sheen = canvas.log_uniform(0.05, 0.4)
     for group, opacity in enumerate([255, 180, 110]):
@@ -35,22 +56,30 @@ def add_hair(canvas: Canvas, subject: Layer) -> Layer:
         cv2.polylines(mask, lines, False, opacity, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
         alpha = cv2.resize(mask, canvas.shape, interpolation=cv2.INTER_AREA) * np.float32(1 / 255)
         alpha = blur(alpha, softness)
-        shade = np.clip(colour * rng.normal(1, sheen), 0, 1)
-        subject = Layer(recolour(rgb(alpha), shade), alpha).over(subject)
+        shade = np.clip(colour * np.float32(rng.normal(1, sheen)), 0, 1)
+        subject = Layer(shade * rgb(alpha), alpha).over(subject)
     return subject
 
 
-def _strands(canvas: Canvas, body: Floats, roots: np.ndarray) -> np.ndarray:
+def _colour_nearby(canvas: Canvas, subject: Layer) -> Floats:
+    """For each pixel, the colour of the nearest parts of the subject."""
+    cells = (canvas.size // (4 * canvas.zoom),) * 2
+    light, alpha = (cv2.resize(part, cells, interpolation=cv2.INTER_AREA) for part in subject)
+    return cv2.resize(spread(light, alpha, 1), canvas.shape)
+
+
+def _strands(
+    canvas: Canvas, body: Floats, roots: np.ndarray, locks: int, stride: float
+) -> np.ndarray:
     """(strand, joint, xy): bundles that share a curl, set off at a slant, and fray at the tip."""
     rng = canvas.rng
-    locks = int(canvas.log_uniform(5, 60))
     y, x = roots[rng.integers(len(roots), size=locks)].T
     slope_x, slope_y = (cv2.Sobel(body, -1, *order)[y, x] for order in ((1, 0), (0, 1)))
     slant = rng.uniform(-1.5, 1.5) + rng.normal(0, canvas.log_uniform(0.2, 1.2), locks)
     curl = rng.normal(0, canvas.log_uniform(0.05, 0.35), (locks, _JOINTS))
     curl += rng.normal(0, canvas.log_uniform(0.04, 0.35), (locks, 1))
     angles = (np.arctan2(-slope_y, -slope_x) + slant)[:, None] + curl.cumsum(1)
-    strides = rng.gamma(2, canvas.log_uniform(0.2, 0.9) * canvas.zoom, (locks, 1, 1))
+    strides = rng.gamma(2, stride * canvas.zoom, (locks, 1, 1))
 
     lock = np.repeat(np.arange(locks), rng.geometric(1 / canvas.log_uniform(1.2, 12), locks))
     angles = angles[lock] + rng.normal(

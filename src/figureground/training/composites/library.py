@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,21 +13,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from figureground._core.errors import InputError
+from figureground._core.threads import map_ahead
 from figureground._core.types import Pixels
 from figureground.media import is_image, read_image
 
 _LONGEST_SIDE = 1280
-_CACHED_PICTURES = 1024  # of each kind, in each process; a large one takes 6 MB
+_CACHED_PICTURES = 2048  # of each kind, in each process; a large one takes 6 MB
 _VALIDATION_BACKGROUND_EVERY = 10
 _VALIDATION_PHOTO_EVERY = 50
 
 
-class Library(NamedTuple):
+@dataclass(frozen=True)
+class Library:
     """The files that composites are made of."""
 
     cutouts: list[Path]
     backgrounds: list[Path]
     photos: Sequence[tuple[Path, Path]] = ()  # each with its label
+
+    @cached_property
+    def cutouts_by_folder(self) -> list[list[Path]]:
+        return _by_folder(self.cutouts)
 
 
 class Cutout(NamedTuple):
@@ -47,11 +55,9 @@ def split_library(
     background and every fiftieth photo. It also takes the photos named like those cut-outs, which
     show the same people.
     """
-    by_folder = defaultdict(list)
-    for path in pictures_in(foregrounds):
-        by_folder[path.parent].append(path)
-    trained = [path for paths in by_folder.values() for path in paths[hold_out:]]
-    held = [path for paths in by_folder.values() for path in paths[:hold_out]]
+    by_folder = _by_folder(pictures_in(foregrounds))
+    trained = [path for paths in by_folder for path in paths[hold_out:]]
+    held = [path for paths in by_folder for path in paths[:hold_out]]
     if not trained:
         raise InputError(
             f"{foregrounds[0]}: no cut-out is left for training after holding out {hold_out} of "
@@ -62,21 +68,29 @@ def split_library(
         raise InputError(f"{backgrounds[0]}: training needs at least two backgrounds; add more.")
     held_scenes = scenes[::_VALIDATION_BACKGROUND_EVERY]
     names = {path.stem for path in held}
-    held_photos = {*photos[_VALIDATION_PHOTO_EVERY - 1 :: _VALIDATION_PHOTO_EVERY]}
-    held_photos |= {pair for pair in photos if pair[0].stem in names}
+    held_photos = held_out_photos(photos) | {pair for pair in photos if pair[0].stem in names}
     return (
         Library(trained, sorted({*scenes} - {*held_scenes}), sorted({*photos} - held_photos)),
         Library(held, held_scenes, sorted(held_photos)),
     )
 
 
-def check_library(*libraries: Library) -> None:
+def held_out_photos(photos: Sequence[tuple[Path, Path]]) -> set[tuple[Path, Path]]:
+    return {*photos[_VALIDATION_PHOTO_EVERY - 1 :: _VALIDATION_PHOTO_EVERY]}
+
+
+def _by_folder(paths: Sequence[Path]) -> list[list[Path]]:
+    by_folder = defaultdict(list)
+    for path in paths:
+        by_folder[path.parent].append(path)
+    return list(by_folder.values())
+
+
+def check_library(library: Library, threads: int) -> None:
     """Read every file once, so that a bad one stops the run now and not hours in."""
-    for library in libraries:
-        for path in library.cutouts:
-            load_cutout.__wrapped__(path, False)
-        for path in library.backgrounds:
-            read_image(path)
+    cutouts = map_ahead(lambda path: load_cutout.__wrapped__(path, False), library.cutouts, threads)
+    for _ in chain(cutouts, map_ahead(read_image, library.backgrounds, threads)):
+        pass
 
 
 @lru_cache(_CACHED_PICTURES)

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from figureground._core.types import Floats, Pixels
+from figureground.media.recompression import recompress
 from figureground.training.composites.canvas import (
     Canvas,
     Layer,
@@ -119,12 +120,30 @@ def relight(canvas: Canvas, scene: Floats) -> Floats:
 
 
 def shoot(canvas: Canvas, light: Floats, noise: float) -> Pixels:
-    """Sharpening, sensor noise and compression."""
+    """A photo: sharpening, sensor noise and compression."""
+    return _as_photos(canvas, _expose(canvas, [light], noise))[0]
+
+
+def film(canvas: Canvas, lights: list[Floats], noise: float) -> list[Pixels]:
+    """Successive frames, most often as H.264 leaves them."""
+    frames = _expose(canvas, lights, noise)
+    if canvas.sometimes(0.3):
+        return _as_photos(canvas, frames)
+    return recompress(frames, int(canvas.rng.integers(12, 23 + 2 * canvas.zoom)))
+
+
+def _expose(canvas: Canvas, lights: list[Floats], noise: float) -> list[Pixels]:
     if canvas.sometimes(0.12):
-        light = light + (light - blur(light, 1)) * canvas.rng.uniform(0.2, 0.8)
-    pixels = cv2.addWeighted(light, 255, canvas.grain(), noise, 0, dtype=cv2.CV_8U)
-    if not canvas.sometimes(0.3 if canvas.zoom == 1 else 0.85):
-        return pixels
+        amount = canvas.rng.uniform(0.2, 0.8)
+        lights = [light + (light - blur(light, 1)) * amount for light in lights]
+    return [cv2.addWeighted(one, 255, canvas.grain(), noise, 0, dtype=cv2.CV_8U) for one in lights]
+
+
+def _as_photos(canvas: Canvas, pictures: list[Pixels]) -> list[Pixels]:
+    if not canvas.sometimes(0.3 if canvas.zoom == 1 else 0.8):
+        return pictures
     quality = [cv2.IMWRITE_JPEG_QUALITY, int(100 - canvas.log_uniform(4, 45))]
-    jpeg = cv2.imencode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), quality)[1]
-    return cv2.cvtColor(cv2.imdecode(jpeg, cv2.IMREAD_COLOR), cv2.COLOR_BGR2RGB)
+    files = (
+        cv2.imencode(".jpg", cv2.cvtColor(one, cv2.COLOR_RGB2BGR), quality)[1] for one in pictures
+    )
+    return [cv2.imdecode(file, cv2.IMREAD_COLOR_RGB) for file in files]

@@ -1,52 +1,10 @@
-"""Foregrounds: real cut-outs stretched with props, hair, new clothes and motion blur."""
+"""What stretches a few hundred cut-outs: props, new clothes and motion blur."""
 
 import cv2
 import numpy as np
 
 from figureground._core.types import Floats
 from figureground.training.composites.canvas import Canvas, Layer, blur, grid, mix, recolour, rgb
-from figureground.training.composites.hair import add_hair
-from figureground.training.composites.library import load_cutout
-
-
-def make_subject(
-    canvas: Canvas, scene: Floats, *, props: bool = True, hairiness: float = 1
-) -> tuple[Layer, Floats]:
-    """Everything that stands in front of `scene`, and the alpha of the people among it."""
-    is_person = not props or canvas.sometimes(0.88)
-    layer = dress(canvas, _person(canvas) if is_person else make_prop(canvas), scene)
-    people = layer.alpha * np.float32(is_person)
-    if canvas.sometimes(hairiness * (0.35 if canvas.zoom == 1 else 0.5)):
-        layer = add_hair(canvas, layer)
-    for make, probability in (_person, 0.15), (make_prop, 0.2 * props):
-        if canvas.sometimes(probability):
-            other = dress(canvas, make(canvas), scene)
-            layer = other.over(layer) if canvas.sometimes(0.5) else layer.over(other)
-            people = np.maximum(people, other.alpha) if make is _person else people
-    if canvas.sometimes(0.18):
-        layer = smear(canvas, layer)
-    elif canvas.sometimes(0.2):
-        sigma = canvas.log_uniform(0.4, 0.5 + 0.4 * canvas.zoom)
-        layer = Layer(blur(layer.light, sigma), blur(layer.alpha, sigma))
-    return layer, people
-
-
-def _person(canvas: Canvas) -> Layer:
-    pyramid, outline = load_cutout(canvas.pick(canvas.library.cutouts), canvas.sometimes(0.65))
-    height, width = pyramid[0].shape[:2]
-    if height > 1.5 * width and canvas.sometimes(0.55 if canvas.zoom > 1 else 0.3):
-        # Portraits have the hair that the networks most need to see, so draw again.
-        return _person(canvas)
-    tall = canvas.log_uniform(130, 480) if canvas.sometimes(0.8) else canvas.log_uniform(30, 130)
-    scale = min(tall * canvas.zoom / height, canvas.rng.uniform(1.2, 2))
-    point = outline[canvas.rng.integers(len(outline))]
-    if canvas.zoom == 1 and canvas.sometimes(0.4):
-        feet = outline[-1]
-        middle = np.array([width // 2, canvas.rng.integers(height)])
-        point = feet if height > 1.5 * width and canvas.sometimes(0.7) else middle
-    degrees = canvas.rng.uniform(0, 360) if canvas.sometimes(0.12) else canvas.rng.normal(0, 5)
-    rgba = canvas.place(pyramid, scale, point, degrees, cv2.BORDER_CONSTANT)
-    return Layer.of(rgba)
 
 
 def make_prop(canvas: Canvas) -> Layer:
@@ -75,6 +33,30 @@ def make_prop(canvas: Canvas) -> Layer:
     pattern = canvas.pick([1.0, rng.random(), rng.uniform(0, 0.15)])
     photo = canvas.photo(canvas.log_uniform(0.3, 1.5) * canvas.zoom)
     return Layer(recolour(photo, pattern, (1 - pattern) * canvas.paint()) * rgb(alpha), alpha)
+
+
+def make_backrest(canvas: Canvas, person: Floats) -> Layer:
+    """A chair's back or a cushion, which shows behind the neck and shoulders like a coat."""
+    rng = canvas.rng
+    x, y, width, height = cv2.boundingRect((person > 0.5).view(np.uint8))
+    middle = x + width * rng.normal(0.5, 0.08)
+    half = width * rng.uniform(0.3, 0.6)
+    top = y + min(height, 1.5 * width) * rng.uniform(0, 0.45)
+    neck = rng.uniform(0.35, 1)
+    shoulder = top + width * rng.uniform(0.1, 0.4)
+    side = [(neck * half, top), (half, shoulder), (half, y + height * rng.uniform(0.6, 1.1))]
+    corners = [(middle + dx, dy) for dx, dy in side] + [(middle - dx, dy) for dx, dy in side[::-1]]
+    shape = np.zeros(canvas.shape, np.float32)
+    cv2.fillPoly(shape, [np.array(corners, np.int32)], 1)
+    rounding = 1 + width * rng.uniform(0.02, 0.08)
+    inside = blur(shape, rounding)
+    alpha = np.clip((inside - 0.5) * 1.5 * rounding + 0.5, 0, 1).astype(np.float32)
+    pattern = canvas.pick([1.0, rng.uniform(0.05, 0.4), rng.uniform(0.05, 0.2)])
+    cloth = recolour(
+        canvas.photo(canvas.log_uniform(1, 3)), pattern, (1 - pattern) * canvas.paint()
+    )
+    padding = 1 - rng.uniform(0, 0.8) * (1 - inside) + 0.1 * canvas.field(5)
+    return Layer(cloth * rgb(alpha * padding), alpha)
 
 
 def dress(canvas: Canvas, layer: Layer, scene: Floats) -> Layer:

@@ -1,5 +1,6 @@
-"""Batches of composites for the matting networks."""
+"""Takes as the networks see them: shrunk for the coarse one, and cut into tiles for the refiner."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -7,68 +8,160 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from figureground._core.types import Floats
+from figureground._core.types import Floats, Pixels
+from figureground.matting.history import History
+from figureground.matting.tiles import HALO, TILE, Corners
 from figureground.training.composites.batches import SeededBatches
-from figureground.training.composites.canvas import Canvas, rgb
+from figureground.training.composites.canvas import Canvas
 from figureground.training.composites.library import Library
-from figureground.training.matting.cues import make_cues
-from figureground.training.matting.examples import Composite, make_composite
+from figureground.training.matting.cues import PersonPlan, plan_person_cue
+from figureground.training.matting.takes import (
+    Take,
+    take_of_photo,
+    take_with_plate,
+    take_without_plate,
+)
+from figureground.vision.resample import shrink
 
-_COARSE_SIZES = (128, 112, 128, 192)  # pixels a side, step by step in turn
-_FINE_SIZE = 192
-_FINE_RATIOS = (4, 3, 2, 4, 3, 4, 3, 2, 4, 1)  # by which the refiner enlarges, in turn
+# For takes with a plate, and without. The person network needs more to go by.
+_SIDES = (128, 160, 144), (160, 192, 176)  # of the shrunk frames, step by step in turn
+_RATIOS = (1, 2, 2, 3, 3, 4, 4), (1, 2, 2, 2, 3, 3, 4)  # by which they are shrunk
+_VIEWS = 1.4, 0.85, 1.1  # the person network's zoom on each of those sizes
+_TILES = 40  # of each take
+_PHOTO_SHARE = 0.17  # of the takes without a plate
 
 
 class Batch(NamedTuple):
-    """Small composites for the coarse network and full-resolution ones for the refiner.
+    """N takes of T frames. Pictures have 8 bits or 16, and the last axis of each is its width.
 
-    Cues are (N, H, W, CUES). `truth` holds alpha, the band along the outline where colours
-    count, the foreground and the background; `fine_truth` holds premultiplied RGBA.
+    Attributes
+    ----------
+    frames, plates, covered, motion, person
+        (N, T, C, H, W): the cues of `run_coarse`. `person` is filled in by `with_person_cue`.
+    truth
+        (N, T, 8, H, W): premultiplied RGBA, the background, and where alpha is known.
+    frame_tiles, plate_tiles, true_tiles
+        (N, T, K, C, side, side): RGB with the halo, and premultiplied RGBA without.
+    corners
+        (N, K, 2): the top and left of each tile.
+    ratio, is_exact
+        (N,): how many times the frames were shrunk, and whether no model labelled them.
     """
 
-    cues: Tensor
+    frames: Tensor
+    plates: Tensor
+    covered: Tensor
+    motion: Tensor
+    person: Tensor
     truth: Tensor
-    fine_cues: Tensor
-    fine_frames: Tensor
-    fine_plates: Tensor
-    fine_truth: Tensor
+    frame_tiles: Tensor
+    plate_tiles: Tensor
+    true_tiles: Tensor
+    corners: Tensor
+    ratio: Tensor
+    is_exact: Tensor
+
+    def mirrored(self) -> "Batch":
+        *pictures, corners, ratio, is_exact = self
+        last = ratio[:, None] * self.frames.shape[-1] - TILE
+        corners = torch.stack([corners[..., 0], last - corners[..., 1]], 2)
+        return Batch._make([*(one.flip(-1) for one in pictures), corners, ratio, is_exact])
+
+
+class Draft(NamedTuple):
+    """A batch as a worker leaves it, before the person network has seen it."""
+
+    batch: Batch
+    plan: PersonPlan
     is_bare: bool
 
 
-class Batches(SeededBatches[Batch]):
-    """The batch of each step; it has the pixels of `count` composites of 128x128.
+class Batches(SeededBatches[Draft]):
+    """Each step's `count` takes. One step in `bare_every` has no plates."""
 
-    One in `bare_every` has no plates.
-    """
-
-    def __init__(self, library: Library, seed: int, count: int, bare_every: int = 3) -> None:
+    def __init__(self, library: Library, seed: int, count: int, bare_every: int = 2) -> None:
         super().__init__(library, seed, count)
         self._bare_every = bare_every
 
-    def __getitem__(self, step: int) -> Batch:
-        small_canvas, count = self.canvas(step, _COARSE_SIZES)
-        ratio = _FINE_RATIOS[step % len(_FINE_RATIOS)]
-        fine_canvas = Canvas(self.library, _FINE_SIZE, ratio, small_canvas.rng)
+    def __getitem__(self, step: int) -> Draft:
+        rng = np.random.default_rng([self.seed, step])
         is_bare = (step + 1) % self._bare_every == 0
-        small = [make_composite(small_canvas, is_bare=is_bare) for _ in range(count)]
-        fine = [
-            make_composite(fine_canvas, is_bare=is_bare) for _ in range(max(1, 3 * self.count // 8))
-        ]
-        parts = (
-            [make_cues(small_canvas, one) for one in small],
-            [_truth(one) for one in small],
-            [make_cues(fine_canvas, one) for one in fine],
-            [one.frame for one in fine],
-            [one.plate for one in fine],
-            [cv2.merge([one.light, one.alpha]) for one in fine],
+        turn = step // self._bare_every % len(_VIEWS)
+        side = _SIDES[is_bare][turn]
+        examples = []
+        plans = []
+        for ratio in rng.choice(_RATIOS[is_bare], self.count).tolist():
+            is_photo = is_bare and bool(self.library.photos) and rng.random() < _PHOTO_SHARE
+            ratio = 1 if is_photo else ratio
+            canvas = Canvas(self.library, side * ratio, ratio, rng)
+            make = take_of_photo if is_photo else take_without_plate if is_bare else take_with_plate
+            take = make(canvas)
+            small = [shrink(frame, ratio) for frame in take.frames]
+            truth = _shrunk_truth(take, side)
+            person, plan = plan_person_cue(canvas, take, small, truth[:, 3], _VIEWS[turn])
+            tiles = _cut_tiles(take, _choose_corners(canvas, take))
+            examples.append(
+                (*_cues(take, small, ratio), person, truth, *tiles, ratio, take.known is None)
+            )
+            plans.append(plan)
+        return Draft(Batch(*_stacked(examples)), PersonPlan(*_stacked(plans)), is_bare)
+
+
+def _stacked(rows: Sequence[tuple[object, ...]]) -> list[Tensor]:
+    return [torch.from_numpy(np.array(own, order="C")) for own in zip(*rows, strict=True)]
+
+
+def _planes(images: list[np.ndarray]) -> np.ndarray:
+    """Pictures with their channels before their rows."""
+    return np.moveaxis(np.stack(images), -1, -3)
+
+
+def _cues(take: Take, small: list[Pixels], ratio: int) -> list[np.ndarray]:
+    history = History()
+    motion = []
+    for frame in small:
+        history.add(frame)
+        motion.append(history.motion())
+    plates = [shrink(plate, ratio) for plate in take.plates] if take.covered.any() else small
+    covered = [[take.covered[::ratio, ::ratio]]] * len(small)
+    return [_planes(small), _planes(plates), np.array(covered, np.uint8), _half(np.array(motion))]
+
+
+def _shrunk_truth(take: Take, side: int) -> np.ndarray:
+    def shrunk(images: list[Floats]) -> Floats:
+        return _planes(
+            [cv2.resize(one, (side, side), interpolation=cv2.INTER_AREA) for one in images]
         )
-        return Batch._make([*(torch.from_numpy(np.stack(part)) for part in parts), is_bare])
+
+    behinds = shrunk(take.behinds)
+    behinds[:, 3] = 1 if take.known is None else take.known
+    return _half(np.concatenate([shrunk(take.subjects), behinds], 1))
 
 
-def _truth(composite: Composite) -> Floats:
-    # Just outside the subject, its colour is that of the nearest pixels inside.
-    alpha_around, light_around = (cv2.blur(p, (3, 3)) for p in (composite.alpha, composite.light))
-    weight = composite.alpha + 0.05 * alpha_around + 1e-6
-    colour = (composite.light + 0.05 * light_around) / rgb(weight)
-    band = ((alpha_around > 0.01) & (alpha_around < 0.99)).astype(np.float32)
-    return cv2.merge([composite.alpha, band, colour, composite.behind])
+def _choose_corners(canvas: Canvas, take: Take) -> Corners:
+    """Mostly tiles that the outline crosses in every frame, and some others, where doubt can be."""
+    count = canvas.size // TILE
+    shares = [
+        cv2.resize(cv2.extractChannel(one, 3), (count, count), interpolation=cv2.INTER_AREA)
+        for one in take.subjects[::2]
+    ]
+    is_edge = np.mean([(share > 0.003) & (share < 0.997) for share in shares], 0)
+    odds = is_edge + 0.05 * cv2.dilate(is_edge, None) + 0.01 * shares[0] + 0.003
+    odds = odds.ravel() / odds.sum()
+    chosen = canvas.rng.choice(count**2, _TILES, replace=False, p=odds)
+    return TILE * np.stack(np.divmod(chosen, count), 1)
+
+
+def _cut_tiles(take: Take, corners: Corners) -> list[np.ndarray]:
+    def cut(images: list[np.ndarray], halo: int) -> np.ndarray:
+        size = len(images[0])
+        rows, columns = (corners.T[..., None] + np.arange(-halo, TILE + halo)).clip(0, size - 1)
+        places = size * rows[:, :, None] + columns[:, None]
+        return _planes([one.reshape(size**2, -1).take(places, 0) for one in images])
+
+    return [cut(take.frames, HALO), cut(take.plates, HALO), _half(cut(take.subjects, 0)), corners]
+
+
+def _half(planes: Floats) -> np.ndarray:
+    """In 16 bits; PyTorch converts many times faster than NumPy."""
+    return torch.from_numpy(planes).half().numpy()

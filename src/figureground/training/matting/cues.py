@@ -1,96 +1,99 @@
-"""The coarse network's cues for a composite, with the flaws that each has in real footage."""
+"""The person cue of a take, as the follower would give it: real answers, fresh or carried by flow.
+
+A worker plans which frames the person network sees, and finds the flow. The network then runs on
+the device that trains.
+"""
+
+from functools import cache
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
 
-from figureground._core.types import Floats
-from figureground.matting.model import FRESH, STALE
-from figureground.training.composites.canvas import Canvas, Layer, blur, displaced
-from figureground.training.composites.subjects import displace
-from figureground.training.matting.examples import Composite
-from figureground.vision.resample import shrink
+from figureground._core.types import Floats, Pixels
+from figureground.matting.model import STALE, freshness
+from figureground.training.composites.canvas import Canvas
+from figureground.training.matting.takes import FRAMES, Take
+from figureground.training.people.importing import import_people
+from figureground.training.people.network import PersonNetwork
+from figureground.training.run import has_bfloat16
+from figureground.vision.people.model import SHIPPED_MODEL, STRIDE
+from figureground.vision.people.propagation import Propagator
+from figureground.vision.resample import resize
+
+_KEYFRAMES = 3  # of a take, at the most
 
 
-def make_cues(canvas: Canvas, composite: Composite) -> Floats:
-    """(H, W, CUES) at 1 / `canvas.zoom` of the composite's size; see `run_coarse`."""
-    ratio = canvas.zoom
-    small = Canvas(canvas.library, canvas.size // ratio, 1, canvas.rng)
-    frame, plate = (shrink(image, ratio) * np.float32(1 / 255) for image in composite[:2])
-    alpha, light, behind, people = (
-        cv2.resize(part, small.shape, interpolation=cv2.INTER_AREA)
-        for part in (
-            composite.alpha,
-            _gray(composite.light),
-            _gray(composite.behind),
-            composite.people,
-        )
+class PersonPlan(NamedTuple):
+    """Arrays for one take, or tensors for N.
+
+    Attributes
+    ----------
+    views
+        (keyframes, 3, side, side): what the person network is shown.
+    keys
+        (T,): the view that each frame has its answer from, or -1 if the network is not asked.
+    places
+        (T, H, W, 2): where in the keyframe each pixel was.
+    """
+
+    views: Any
+    keys: Any
+    places: Any
+
+
+def plan_person_cue(
+    canvas: Canvas, take: Take, small: list[Pixels], alphas: Floats, zoom: float
+) -> tuple[np.ndarray, PersonPlan]:
+    """The cue's two planes (T, 2, H, W), less the network's answers, and how to get those."""
+    side = len(small[0])
+    view = (STRIDE * round(zoom * side / STRIDE),) * 2
+    person = np.zeros((FRAMES, 2, side, side), np.float16)
+    plan = PersonPlan(
+        np.zeros((_KEYFRAMES, 3, *view), np.uint8),
+        np.full(FRAMES, -1),
+        np.zeros((FRAMES, side, side, 2), np.float32),
     )
-    covered = np.ascontiguousarray(composite.covered[::ratio, ::ratio])
-    if covered.any():
-        person = _segment(small, people, composite.needs_people)
-    else:
-        person = [_outline_closely(small, alpha), np.full_like(people, FRESH)]
-    return cv2.merge([frame, plate, covered, *person, *_motion(small, Layer(light, alpha), behind)])
+    if not take.needs_people and canvas.sometimes(0.75):
+        if not take.covered.all():
+            # Across a thin gap in the plate, the last matte stands in.
+            person[1:, 0] = alphas[:-1]
+            person[1:, 1] = STALE
+        return person, plan
+    keyframes = sorted({0, *canvas.rng.integers(FRAMES, size=_KEYFRAMES - 1).tolist()})
+    for key, (first, last) in enumerate(zip(keyframes, [*keyframes[1:], FRAMES], strict=True)):
+        plan.views[key] = resize(take.frames[first], view).transpose(2, 0, 1)
+        plan.keys[first:last] = key
+        propagator = Propagator(cv2.cvtColor(small[first], cv2.COLOR_RGB2GRAY))
+        for frame in range(first, last):
+            if frame > first:
+                propagator.advance(cv2.cvtColor(small[frame], cv2.COLOR_RGB2GRAY))
+            plan.places[frame] = propagator.places
+            person[frame, 1] = freshness(propagator.mismatch)
+    return person, plan
 
 
-def _gray(image: Floats) -> Floats:
-    return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
-
-
-def _segment(canvas: Canvas, people: Floats, needed: bool) -> list[Floats]:
-    """A segmenter's view of the people: a soft, wandering outline, with holes and false finds."""
-    rng = canvas.rng
-    trust = FRESH if needed else canvas.pick([0, STALE, STALE, FRESH, FRESH])
-    if not trust:
-        return [np.zeros_like(people)] * 2
-    if trust == STALE:
-        people = displace(canvas, Layer(people, people), canvas.log_uniform(0.5, 14)).alpha
-    astray = canvas.field(canvas.pick([5, 8, 12]), 2) * canvas.log_uniform(0.4, 3.5)
-    softness = canvas.log_uniform(1, 5)
-    people = displaced(people, astray, cv2.BORDER_REPLICATE)
-    wander = (
-        0.6 * canvas.field(canvas.pick([8, 14, 24])) + 0.6 * canvas.field(5) + rng.normal(0, 0.5)
+@torch.no_grad()
+def with_person_cue(person: Tensor, plan: PersonPlan) -> Tensor:
+    """The cue's planes (N, T, 2, H, W) with the answers that `plan` asks for."""
+    count, _, _, side, _ = person.shape
+    device = person.device
+    views = plan.views.flatten(0, 1).contiguous(memory_format=torch.channels_last) / 255
+    with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
+        answers = _person_network(device)(views).person.sigmoid()
+    keys = _KEYFRAMES * torch.arange(count, device=device)[:, None] + plan.keys.clamp(0)
+    grid = (2 * plan.places.flatten(0, 1) + 1) / side - 1
+    carried = functional.grid_sample(
+        answers[keys.flatten()], grid, padding_mode="border", align_corners=False
     )
-    level = blur(people, softness) - 0.5
-    logit = canvas.log_uniform(4, 16) * (level + (0.25 - level**2) * wander * rng.uniform(0.2, 1.1))
-    for sign in 1, -1:
-        if canvas.sometimes(0.25):
-            slip = np.clip(2 * canvas.field(canvas.pick([4, 7, 11])) - 2.5, 0, 1)
-            # Without a plate, a sure mistake cannot be told from the truth.
-            logit += slip * (sign * rng.uniform(0, 3.5) - logit) if needed else slip * sign * 9
-    return [(1 / (1 + np.exp(-logit))).astype(np.float32), np.full_like(people, trust)]
+    is_asked = (plan.keys >= 0)[..., None, None]
+    answer = torch.where(is_asked, carried.view_as(person[:, :, 0]), person[:, :, 0])
+    return torch.stack([answer.to(person.dtype), person[:, :, 1]], 2)
 
 
-def _outline_closely(canvas: Canvas, alpha: Floats) -> Floats:
-    """The person network's view when it runs all along: soft hair and all, to half a pixel."""
-    astray = canvas.field(canvas.pick([5, 8, 14, 24]), 2) * canvas.log_uniform(0.08, 0.55)
-    if canvas.sometimes(0.15):
-        # Flow has lost a part that moves.
-        lagging = np.clip(canvas.field(4), 0, 1)[..., None]
-        astray += lagging * canvas.rng.normal(0, 1.5, 2).astype(np.float32)
-    seen = blur(displaced(alpha, astray, cv2.BORDER_REPLICATE), canvas.log_uniform(0.3, 1.3))
-    seen = np.clip(seen, 0.004, 0.996)
-    wander = 0.6 * canvas.field(canvas.pick([14, 24, 36])) + 0.5 * canvas.field(5)
-    logit = np.log(seen / (1 - seen)) * canvas.rng.uniform(0.9, 1.6)
-    logit += wander * canvas.rng.uniform(0.1, 0.7) + canvas.rng.normal(0, 0.15)
-    if canvas.sometimes(0.3):
-        doubt = np.clip(2 * canvas.field(canvas.pick([4, 7, 11])) - 2, 0, 1)
-        logit *= 1 - doubt * canvas.rng.uniform(0.5, 1)
-    return (1 / (1 + np.exp(-logit))).astype(np.float32)
-
-
-def _motion(canvas: Canvas, subject: Layer, behind: Floats) -> list[Floats]:
-    """The two frames before this one, less this one, in gray; zeros for a photo."""
-    if canvas.sometimes(0.4):
-        return [np.zeros_like(behind)] * 2
-    pace = canvas.log_uniform(0.1, 8)
-    noise = canvas.log_uniform(0.0005, 0.012)
-    shake = canvas.log_uniform(0.1, 3) if canvas.sometimes(0.3) else 0
-    now = subject.light + behind * (1 - subject.alpha)
-    changes = []
-    for _ in range(2):
-        subject = displace(canvas, subject, pace)
-        behind = displace(canvas, Layer(behind, behind), shake).light if shake else behind
-        then = subject.light + behind * (1 - subject.alpha)
-        changes.append(then - now + noise * canvas.grain()[..., 0])
-    return changes
+@cache
+def _person_network(device: torch.device) -> PersonNetwork:
+    return import_people(SHIPPED_MODEL).to(device)

@@ -1,53 +1,60 @@
 """What each network is asked to get right."""
 
-import numpy as np
+from typing import NamedTuple
+
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from figureground.matting import tiles
+from figureground.training.matting.answering import Refined, by_frame, cues_of, refine
 from figureground.training.matting.batches import Batch
-from figureground.training.matting.network import CoarseNetwork, MattingNetwork
+from figureground.training.matting.feeding import Lesson
+from figureground.training.matting.network import CoarseAnswer, MattingNetwork
 
-_TILES_A_COMPOSITE = 32
+# Weights, chosen by hand.
+_TILES = 0.25  # tiles hold only outline, so their errors are several times as large
+_FIRST_FRAME = 2.0  # it stands for every photo
+_GROSS_MISTAKE = 0.15
+_REACH = 4  # pixels by which the coarse network is asked to correct a sure person cue
 
 
-def coarse_loss(network: CoarseNetwork, batch: Batch) -> tuple[Tensor, Tensor]:
+class Losses(NamedTuple):
+    """The loss, and the mean errors of alpha in the shrunk frames and in the refined tiles."""
+
+    total: Tensor
+    coarse_error: Tensor
+    edge_error: Tensor
+
+
+def losses(network: MattingNetwork, lesson: Lesson) -> Losses:
+    batch, is_bare = lesson
+    coarse_network, refiner = network.pair_for(is_bare=is_bare)
+    cues = cues_of(batch)
+    coarse = coarse_network(cues, frames=batch.frames.shape[1])
+    coarse_total, coarse_error = coarse_loss(coarse, batch)
+    edge_total, edge_error = _edge_loss(
+        refine(refiner, batch, cues, coarse, is_bare=is_bare), batch
+    )
+    return Losses(coarse_total + _TILES * edge_total, coarse_error, edge_error)
+
+
+def coarse_loss(answer: CoarseAnswer, batch: Batch) -> tuple[Tensor, Tensor]:
     """The loss, and the mean error of alpha alone."""
-    device = next(network.parameters()).device
-    truth = batch.truth.to(device).permute(0, 3, 1, 2)
-    true_alpha = truth[:, :1].contiguous().clamp(0, 1)
-    logit, colours = network(batch.cues.to(device).permute(0, 3, 1, 2))
-    error = logit.sigmoid() - true_alpha
+    frames = batch.frames.shape[1]
+    light, alpha, behind, known = by_frame(batch.truth).split([3, 1, 3, 1], 1)
+    weight = _by_age(known * _fairness(batch, alpha), frames)
+    error = answer.alpha - alpha
     # Cross-entropy keeps doubt calibrated, and doubt is what sends a tile to the refiner.
-    entropy = functional.binary_cross_entropy_with_logits(logit, true_alpha)
-    alpha_error = error.abs().mean()
-    loss = alpha_error + 0.5 * entropy + slope_error(error)
-    colour_error = ((colours - truth[:, 2:]).abs() * truth[:, 1:2]).mean()
-    return loss + 5 * colour_error, alpha_error.detach()
-
-
-def refiner_loss(network: MattingNetwork, batch: Batch) -> tuple[Tensor, Tensor]:
-    """The loss on the tiles that the coarse network leaves in doubt, and their alpha error."""
-    device = next(network.parameters()).device
-    features, truth = _edge_tiles(network.coarse_for(is_bare=batch.is_bare), batch, device)
-    bare = torch.from_numpy(tiles.is_bare(features.numpy()))
-    answers = [
-        refiner(features[own].to(device, memory_format=torch.channels_last))
-        for refiner, own in ((network.refiner, ~bare), (network.bare_refiner, bare))
-        if own.any()
-    ]
-    rgba = functional.pixel_shuffle(torch.cat(answers), 2)
-    truth = torch.cat([truth[~bare], truth[bare]]).to(device)
-    true_light = truth[:, :3]
-    true_alpha = truth[:, 3:]
-    error = rgba[:, 3:] - true_alpha
-    colour_error = (rgba[:, :3] * true_alpha - true_light).abs().mean()
-    # Too much alpha with the old background's colour is what shows as a halo.
-    halo_error = (rgba[:, :3] * rgba[:, 3:] - true_light).abs().mean()
-    alpha_error = error.abs().mean()
-    loss = alpha_error + error.square().mean() + slope_error(error)
-    return loss + colour_error + halo_error, alpha_error.detach()
+    entropy = functional.binary_cross_entropy_with_logits(answer.logit, alpha, weight)
+    loss = _alpha_loss(error, weight, frames) + 0.35 * entropy
+    # Just outside the subject, its colour is that of the nearest pixels inside.
+    around, light_around = (
+        functional.avg_pool2d(one, 3, 1, 1, count_include_pad=False) for one in (alpha, light)
+    )
+    front = ((light + 0.05 * light_around) / (alpha + 0.05 * around + 1e-6)).clamp(0, 1)
+    band = ((around > 0.01) & (around < 0.99)) * known
+    colour_error = ((answer.colours - torch.cat([front, behind], 1)).abs() * band).mean()
+    return loss + 3 * colour_error, (known * error.detach().abs()).mean()
 
 
 def slope_error(error: Tensor) -> Tensor:
@@ -55,31 +62,49 @@ def slope_error(error: Tensor) -> Tensor:
     return (error.diff(dim=2).abs().mean() + error.diff(dim=3).abs().mean()) / 2
 
 
-def _edge_tiles(
-    network: CoarseNetwork, batch: Batch, device: torch.device
-) -> tuple[Tensor, Tensor]:
-    cues = batch.fine_cues.permute(0, 3, 1, 2)
-    was_training = network.training
-    with torch.no_grad():
-        logits, colours = network.eval()(cues.to(device))
-    network.train(was_training)
-    alphas = logits.sigmoid()[:, 0].cpu().contiguous().numpy()
-    guides = torch.cat([colours.cpu(), cues[:, 3:7]], 1).contiguous().numpy()
-    size = batch.fine_frames.shape[1]
-    ratio = size // cues.shape[2]
-    features = []
-    truths = []
-    for index, truth in enumerate(batch.fine_truth):
-        coarse = tiles.Coarse(alphas[index], ratio, guides[index], ratio)
-        kinds = tiles.classify(coarse, size, size)
-        # A fixed count keeps the backend's kernels cached; settled tiles fill it up.
-        order = np.random.default_rng(index).permutation(kinds.size)
-        chosen = order[np.argsort(kinds.ravel()[order] != tiles.EDGE, stable=True)]
-        rows, columns = np.unravel_index(chosen[:_TILES_A_COMPOSITE], kinds.shape)
-        corners = np.stack([rows, columns], 1) * tiles.TILE
-        frame = batch.fine_frames[index].numpy()
-        plate = tiles.pack(batch.fine_plates[index].numpy())
-        features.append(torch.from_numpy(tiles.describe(frame, plate, np.eye(3), coarse, corners)))
-        tiled = truth.unfold(0, tiles.TILE, tiles.TILE).unfold(1, tiles.TILE, tiles.TILE)
-        truths.append(tiled[rows, columns])
-    return torch.cat(features), torch.cat(truths)
+def _edge_loss(refined: Refined, batch: Batch) -> tuple[Tensor, Tensor]:
+    frames, count = batch.true_tiles.shape[1:3]
+    true_light, true_alpha = by_frame(batch.true_tiles).flatten(0, 1).split([3, 1], 1)
+    colour, alpha = refined.rgba.split([3, 1], 1)
+    counted = refined.is_refined & batch.is_exact.repeat(frames).repeat_interleave(count)
+    share = counted.float().mean().clamp(0.1)
+    weight = _by_age(counted.view(-1, 1, 1, 1) / share, frames)
+    error = alpha - true_alpha
+    # A fringe of the old background shows on black, and a gray haze on white.
+    on_black = colour * alpha - true_light
+    fringe = (on_black.abs() + (on_black - error).abs()) / 2
+    colour_error = (colour * true_alpha - true_light).abs()
+    loss = _alpha_loss(error, weight, frames) + (weight * (fringe + colour_error)).mean()
+    return loss, (counted.view(-1, 1, 1, 1) * error.detach().abs()).mean() / share
+
+
+def _alpha_loss(error: Tensor, weight: Tensor, frames: int) -> Tensor:
+    """Errors of alpha, of its slope, and of its change from frame to frame, which is flicker."""
+    flicker = error.unflatten(0, (frames, -1)).diff(dim=0)
+    both = torch.minimum(weight[len(weight) // frames :], weight[: -len(weight) // frames])
+    unsteadiness = (both * (0.5 * flicker.abs() + flicker.square()).flatten(0, 1)).mean()
+    return (
+        (weight * (error.abs() + error.square())).mean()
+        + slope_error(weight * error)
+        + unsteadiness
+    )
+
+
+def _by_age(weight: Tensor, frames: int) -> Tensor:
+    count = len(weight) // frames
+    return torch.cat([_FIRST_FRAME * weight[:count], weight[count:]])
+
+
+def _fairness(batch: Batch, alpha: Tensor) -> Tensor:
+    """Less weight where the person cue is plainly wrong and no plate shows it.
+
+    A small network cannot know better there, and would learn to doubt every cue.
+    """
+    is_wrong = (by_frame(batch.person[:, :, :1]) - alpha).abs() > 0.6
+    is_wrong &= by_frame(batch.covered) == 0
+
+    def grown(mask: Tensor) -> Tensor:
+        return functional.max_pool2d(mask, _REACH + 1, 1, _REACH // 2)
+
+    gross = grown(1 - grown(1 - is_wrong.float()))
+    return 1 - (1 - _GROSS_MISTAKE) * gross

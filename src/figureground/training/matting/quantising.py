@@ -1,109 +1,99 @@
-"""A copy of a refiner whose two costly convolutions run in 8 bits, which halves a CPU's work."""
+"""A copy of a graph whose inner layers run in 8 bits, which halves a CPU's work.
 
-import copy
-import tempfile
-from collections.abc import Iterator
-from pathlib import Path
+Their features were trained to lie between 0 and `CEILING`, so one scale serves them all, and no
+pictures are needed to find it.
+"""
 
-import cv2
 import numpy as np
 import onnx
-from onnxruntime import quantization
+from onnx.helper import make_node
 
-from figureground._core.sessions import open_session
-from figureground._core.types import Floats
-from figureground.matting import tiles
-from figureground.training.hosting import without_advice
-from figureground.vision.resample import shrink
+from figureground.training.layers import CEILING
 
-_SCENES = 24  # generated patterns on which the 8-bit scales are set
-_SIDE = 96
-_RATIO = 4
-_PEAK = 99.995  # percentile
+_SCALE = ["feature_scale", "feature_zero"]
+_STEP = np.float32(CEILING / 255)
+_LARGEST_WEIGHT = 63  # or processors without VNNI would overflow
+_MOVERS = {"Concat", "Resize"}  # which make no new values
 
 
-class _Examples(quantization.CalibrationDataReader):
-    def __init__(self, features: Floats) -> None:
-        self._left = [{"input": features}]
-
-    def get_next(self) -> dict[str, Floats] | None:
-        return self._left.pop() if self._left else None
-
-
-def quantise_refiner(graph: bytes, *, bare: bool) -> bytes:
-    """The 8-bit version of a refiner's graph; `bare` is for the one that sees no plate."""
+def quantise(graph: bytes) -> bytes:
+    """Put each convolution between two capped layers in 8 bits. Its filters must be floats."""
     model = onnx.load_model_from_string(graph)
-    convolutions, rectifiers = (
-        [one for one in model.graph.node if one.op_type == kind] for kind in ("Conv", "Relu")
-    )
-    features = np.concatenate(list(_stark_tiles(bare=bare)))
-    _even_out(model, convolutions, _peaks(model, rectifiers[:3], features))
-    unit = {"rmin": np.float32(0), "rmax": np.float32(1)}
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "refiner.onnx")
-        with without_advice():
-            quantization.quantize_static(
-                model,
-                path,
-                _Examples(features),
-                quant_format=quantization.QuantFormat.QOperator,
-                activation_type=quantization.QuantType.QUInt8,
-                per_channel=True,
-                reduce_range=True,  # 7-bit weights, or processors without VNNI would overflow
-                nodes_to_quantize=[one.name for one in convolutions[1:3] + rectifiers[1:3]],
-                extra_options={
-                    "TensorQuantOverrides": {one.output[0]: [unit] for one in rectifiers[:3]}
-                },
-            )
-        return path.read_bytes()
+    stored = {one.name: onnx.numpy_helper.to_array(one) for one in model.graph.initializer}
+    stored |= dict(zip(_SCALE, (np.array(_STEP), np.array(0, np.uint8)), strict=True))
+    caps = {one.input[0]: one.output[0] for one in model.graph.node if _is_cap(one, stored)}
+    capped: set[str] = set()
+    nodes = []
+    for node in model.graph.node:
+        result = node.output[0]
+        features = node.input if node.op_type == "Concat" else node.input[:1]
+        if node.op_type == "Conv" and result in caps and capped.issuperset(features):
+            result = caps[result]
+            nodes += [_convolution(node, result, stored), _widened(result)]
+        elif node.op_type in _MOVERS and capped.issuperset(features):
+            nodes += [_mover(node, len(features)), _widened(result)]
+        elif result in capped:
+            continue  # the convolution before it saturates
+        elif result in caps.values():
+            nodes += [node, make_node("QuantizeLinear", [result, *_SCALE], [_narrow(result)])]
+        else:
+            nodes.append(node)
+            continue
+        capped.add(result)
+    _rebuild(model.graph, nodes, stored)
+    return bytes(model.SerializeToString())
 
 
-def _peaks(model: onnx.ModelProto, nodes: list[onnx.NodeProto], features: Floats) -> list[Floats]:
-    """For each node, the value that each of its channels seldom passes."""
-    probed = copy.deepcopy(model)
-    names = [one.output[0] for one in nodes]
-    probed.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
-    seen = open_session(probed.SerializeToString(), "cpu", 1).run(names, {"input": features})
-    peaks = [np.percentile(one, _PEAK, (0, 2, 3)).astype(np.float32) for one in seen]
-    return [np.maximum(one, 0.1 * one.max() + 1e-6) for one in peaks]
+def _narrow(name: str) -> str:
+    return f"{name}.8bit"
 
 
-def _even_out(
-    model: onnx.ModelProto, convolutions: list[onnx.NodeProto], peaks: list[Floats]
+def _is_cap(node: onnx.NodeProto, stored: dict[str, np.ndarray]) -> bool:
+    return node.op_type == "Clip" and [stored.get(name) for name in node.input[1:]] == [0, CEILING]
+
+
+def _widened(name: str) -> onnx.NodeProto:
+    return make_node("DequantizeLinear", [_narrow(name), *_SCALE], [name])
+
+
+def _convolution(
+    node: onnx.NodeProto, result: str, stored: dict[str, np.ndarray]
+) -> onnx.NodeProto:
+    """`node` in 8 bits. Its new weights are added to `stored`."""
+    filters, bias = (stored[name] for name in node.input[1:])
+    scales = np.maximum(np.abs(filters).max((1, 2, 3)), 1e-4) / np.float32(_LARGEST_WEIGHT)
+    weights = {
+        f"{result}.filters": np.rint(filters / scales[:, None, None, None]).astype(np.int8),
+        f"{result}.scales": scales,
+        f"{result}.zeros": np.zeros(len(scales), np.int8),
+    }
+    stored |= weights | {f"{result}.bias": np.rint(bias / scales / _STEP).astype(np.int32)}
+    inputs = [_narrow(node.input[0]), *_SCALE, *weights, *_SCALE, f"{result}.bias"]
+    quantised = make_node("QLinearConv", inputs, [_narrow(result)])
+    quantised.attribute.extend(node.attribute)
+    return quantised
+
+
+def _mover(node: onnx.NodeProto, count: int) -> onnx.NodeProto:
+    """`node` on the 8-bit copies of its first `count` inputs."""
+    inputs = [*map(_narrow, node.input[:count]), *node.input[count:]]
+    mover = make_node(node.op_type, inputs, [_narrow(node.output[0])])
+    mover.attribute.extend(node.attribute)
+    return mover
+
+
+def _rebuild(
+    graph: onnx.GraphProto, nodes: list[onnx.NodeProto], stored: dict[str, np.ndarray]
 ) -> None:
-    """Scale channels to 0..1, so that each gets all 256 levels; the next layer undoes it."""
-    stored = {one.name: one for one in model.graph.initializer}
-
-    def scale(name: str, factors: Floats, axis: int) -> None:
-        values = onnx.numpy_helper.to_array(stored[name])
-        scaled = np.moveaxis(np.moveaxis(values, axis, -1) * factors, -1, axis)
-        stored[name].CopyFrom(onnx.numpy_helper.from_array(scaled, name))
-
-    for convolution, peak in zip(convolutions, peaks, strict=False):
-        for name in convolution.input[1:]:
-            scale(name, np.reciprocal(peak), 0)
-    # The fourth, `Refiner.mix`, takes the channels of the first and the third.
-    taken = peaks[0], peaks[1], np.concatenate([peaks[0], peaks[2]])
-    for convolution, peak in zip(convolutions[1:], taken, strict=False):
-        scale(convolution.input[1], peak, 1)
-
-
-def _stark_tiles(*, bare: bool) -> Iterator[Floats]:
-    """Outlines between patterns of random colours, which show how large features can become."""
-    rng = np.random.default_rng(0)
-
-    def pattern(cells: int, channels: int) -> Floats:
-        return cv2.resize(rng.random((cells, cells, channels), np.float32), (_SIDE, _SIDE))
-
-    for _ in range(_SCENES):
-        front, back = (pattern(int(rng.integers(2, 12)), 3) for _ in range(2))
-        alpha = np.clip(0.5 + rng.uniform(2, 20) * (pattern(12, 1) - 0.5), 0, 1)
-        frame = cv2.blendLinear(front, back, alpha, 1 - alpha)
-        pictures = [cv2.convertScaleAbs(one, alpha=255) for one in (frame, front, back)]
-        small = [shrink(one, _RATIO).transpose(2, 0, 1) / 255 for one in pictures[1:]]
-        covered = np.full_like(small[0][:1], not bare)
-        guide = np.concatenate([*small, small[1], covered], dtype=np.float32).copy()
-        prior = cv2.resize(alpha, guide.shape[1:], interpolation=cv2.INTER_AREA)
-        coarse = tiles.Coarse(prior, _RATIO, guide, _RATIO)
-        corners = tiles.edge_corners(tiles.classify(coarse, _SIDE, _SIDE))
-        yield tiles.describe(pictures[0], tiles.pack(pictures[2]), np.eye(3), coarse, corners)
+    """Give `graph` those of the nodes and weights that its outputs need."""
+    needed = {one.name for one in graph.output}
+    kept = []
+    for node in reversed(nodes):
+        if needed.intersection(node.output):
+            needed.update(node.input)
+            kept.append(node)
+    del graph.node[:], graph.initializer[:], graph.value_info[:]
+    graph.node.extend(reversed(kept))
+    graph.initializer.extend(
+        onnx.numpy_helper.from_array(one, name) for name, one in stored.items() if name in needed
+    )

@@ -1,28 +1,34 @@
 """Errors and pictures on subjects and backgrounds that training never sees."""
 
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
+from figureground.training.matting.answering import by_frame, cues_of
 from figureground.training.matting.batches import Batches
-from figureground.training.matting.losses import coarse_loss, refiner_loss
+from figureground.training.matting.feeding import finish
+from figureground.training.matting.losses import losses
 from figureground.training.matting.network import MattingNetwork
 from figureground.training.sheets import write_sheet
 
-_BATCHES = 12
+_BATCHES = 6
 
 
 def validate(network: MattingNetwork, batches: Batches, picture: Path) -> dict[str, float]:
     """Mean alpha errors. The picture's rows are frame, plate, person, truth and result."""
-    errors = []
-    for batch in (batches[index] for index in range(_BATCHES)):
-        coarse_error = coarse_loss(network.coarse_for(is_bare=batch.is_bare), batch)[1]
-        edge_error = refiner_loss(network, batch)[1]
-        errors.append((float(coarse_error), float(edge_error)))
-    shown = batches[0]
-    cues = shown.cues.permute(0, 3, 1, 2).to(next(network.parameters()).device)
-    found = network.coarse_for(is_bare=shown.is_bare)(cues)[0].sigmoid().permute(0, 2, 3, 1).cpu()
-    rows = [shown.cues[..., :3], shown.cues[..., 3:6] * shown.cues[..., 6:7], shown.cues[..., 7:8]]
-    write_sheet(picture, [*rows, shown.truth[..., :1], found])
-    coarse, edge = np.mean(errors, axis=0)
-    return {"coarse_error": float(coarse), "edge_error": float(edge)}
+    device = next(network.parameters()).device
+    errors = defaultdict(list)
+    for index in reversed(range(_BATCHES)):
+        lesson = finish(batches[index], device)
+        found = losses(network, lesson)
+        prefix = "bare_" * lesson.is_bare
+        errors[f"{prefix}coarse_error"].append(float(found.coarse_error))
+        errors[f"{prefix}edge_error"].append(float(found.edge_error))
+    count, frames = lesson.batch.frames.shape[:2]
+    cues = cues_of(lesson.batch)
+    alpha = network.pair_for(is_bare=lesson.is_bare)[0](cues, frames=frames).alpha
+    truth = by_frame(lesson.batch.truth)[:, 3:4]
+    rows = [cues[:, :3], cues[:, 3:6] * cues[:, 6:7], cues[:, 7:8], truth, alpha]
+    write_sheet(picture, [row[-count:].permute(0, 2, 3, 1) for row in rows])
+    return {name: float(np.mean(own)) for name, own in sorted(errors.items())}

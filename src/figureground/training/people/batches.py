@@ -16,8 +16,10 @@ from figureground.vision.people.model import STRIDE
 from figureground.vision.people.segmentation import CELL, PARTS
 
 _SIZES = (256, 224, 320, 256, 384, 288, 320)  # pixels a side, step by step in turn
-_TRACKED_SIZES = (224, 256, 208)
-_SHAPES = [(1, 1), (3 / 4, 1), (1, 1), (5 / 8, 1), (1, 5 / 8)]  # shares of the height and width
+_TRACKED_SIZES = (224, 256, 208)  # of whole people, as the tracker crops them
+_TRACKED_EVERY = 4  # steps
+# Shares of the height and the width.
+_SHAPES = [(1, 1), (3 / 4, 1), (1, 1), (5 / 8, 1), (1, 5 / 8)]
 _HEAD_SIZE = 1.5  # times a palm's
 _DOUBT = 4  # how many of its radii from where it was guessed a hidden part may be
 
@@ -35,9 +37,13 @@ class Batch(NamedTuple):
 
 
 class Batches(SeededBatches[Batch]):
-    """Each step's `make_example`s, with the pixels of about `count` of 256x256."""
+    """Each step's examples, with the pixels of about `count` of 256x256."""
 
     def __getitem__(self, step: int) -> Batch:
+        if step % _TRACKED_EVERY == _TRACKED_EVERY - 1 and self.library.photos:
+            # Few of the other examples show both hands.
+            canvas, count = self.canvas(step, _TRACKED_SIZES)
+            return Batch(*_stacked([whole_person(canvas) for _ in range(count)]))
         canvas, count = self.canvas(step, _SIZES)
         shares = _SHAPES[step % len(_SHAPES)]
         sides = [STRIDE * round(share * canvas.size / STRIDE) for share in shares]
@@ -45,14 +51,6 @@ class Batches(SeededBatches[Batch]):
         stacks = _stacked([make_example(canvas) for _ in range(count)])
         batch = Batch(*(_middle(stack, sides, canvas.size) for stack in stacks))
         return batch._replace(images=batch.images.contiguous(memory_format=torch.channels_last))
-
-
-class WholePeople(SeededBatches[Batch]):
-    """Each step's `whole_person`s, at about the size that the tracker gives them."""
-
-    def __getitem__(self, step: int) -> Batch:
-        canvas, _ = self.canvas(step, _TRACKED_SIZES)
-        return Batch(*_stacked([whole_person(canvas) for _ in range(self.count)]))
 
 
 def _stacked(examples: list[Example]) -> list[Tensor]:

@@ -14,6 +14,7 @@ from figureground.vision.people.model import STRIDE
 _HEAD_WIDTH = 64
 _MEAN = (0.485, 0.456, 0.406)  # ImageNet's
 _SPREAD = (0.229, 0.224, 0.225)
+_SKIPPING = 0.1  # the probability of stochastic depth (Huang et al., 2016) at the last layer
 TAPS = 4  # depths whose features go to the decoder
 
 
@@ -28,10 +29,11 @@ _PUBLISHED_NAMES = {
 
 
 class Block(nn.Module):
-    """One transformer layer."""
+    """One transformer layer. In training, each example skips each half of it with a probability."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, skipping: float = 0) -> None:
         super().__init__()
+        self._skipping = skipping
         self.attention_norm = nn.LayerNorm(width, 1e-6)
         self.qkv = nn.Linear(width, 3 * width)
         self.merge = nn.Linear(width, width)
@@ -41,59 +43,37 @@ class Block(nn.Module):
         self.narrow = nn.Linear(4 * width, width)
         self.mlp_gain = nn.Parameter(torch.ones(width), requires_grad=False)
 
-    @classmethod
-    def published(cls, weights: dict[str, Tensor]) -> "Block":
-        block = cls(len(weights["norm1.weight"]))
-        state = {
-            f"{layer}.{part}": torch.cat([weights[f"{name}.{part}"] for name in names])
-            for layer, names in _PUBLISHED_NAMES.items()
-            for part in ("weight", "bias")
-        }
-        state["attention_gain"] = weights["layer_scale1.lambda1"]
-        state["mlp_gain"] = weights["layer_scale2.lambda1"]
-        block.load_state_dict(state)
-        return block
-
     def forward(self, tokens: Tensor) -> Tensor:
         heads = self.qkv(self.attention_norm(tokens)).unflatten(2, (3, -1, _HEAD_WIDTH))
         query, key, value = heads.permute(2, 0, 3, 1, 4)
         # On a CPU, plain products are faster than PyTorch's fused attention.
         attention = ((query * _HEAD_WIDTH**-0.5) @ key.transpose(2, 3)).softmax(-1)
         gathered = (attention @ value).transpose(1, 2).flatten(2)
-        tokens = torch.addcmul(tokens, self.attention_gain.to(tokens.dtype), self.merge(gathered))
+        tokens = self._add(tokens, self.attention_gain, self.merge(gathered))
         hidden = functional.gelu(self.widen(self.mlp_norm(tokens)))
-        return torch.addcmul(tokens, self.mlp_gain.to(tokens.dtype), self.narrow(hidden))
+        return self._add(tokens, self.mlp_gain, self.narrow(hidden))
+
+    def _add(self, tokens: Tensor, gain: Tensor, change: Tensor) -> Tensor:
+        if self.training and self._skipping:
+            gain = gain * functional.dropout(gain.new_ones(len(tokens), 1, 1), self._skipping)
+        return torch.addcmul(tokens, gain.to(tokens.dtype), change)
 
 
 class Encoder(nn.Module):
     """RGB (N, 3, H, W) in 0..1 to the patches' features at `TAPS` depths, each (N, h, w, `width`).
 
-    Only the later half learns: the earlier needs no more, and that saves a third of the time.
+    It has `depth` layers, of which the first quarter do not learn, and positions for `side` by
+    `side` patches.
     """
 
-    def __init__(self, published: dict[str, Tensor]) -> None:
+    def __init__(self, width: int, depth: int, side: int) -> None:
         super().__init__()
-        filters = published["embeddings.patch_embeddings.projection.weight"]
-        bias = published["embeddings.patch_embeddings.projection.bias"]
-        self.width = len(filters)
-        # Shrinking a patch and normalising its colours are linear, so the filters can do both.
-        shrinking = functional.interpolate(
-            torch.eye(STRIDE)[None, None], (filters.shape[2], STRIDE), mode="bicubic"
-        )[0, 0]
-        filters = shrinking.T @ filters @ shrinking / torch.tensor(_SPREAD).view(3, 1, 1)
-        bias = bias - filters.sum((2, 3)) @ torch.tensor(_MEAN)
-        self.embed = nn.Conv2d(3, self.width, STRIDE, STRIDE)
-        self.embed.load_state_dict({"weight": filters, "bias": bias})
-
-        positions = published["embeddings.position_embeddings"]
-        side = round((positions.shape[1] - 1) ** 0.5)
-        self.class_token = nn.Parameter(published["embeddings.cls_token"] + positions[:, :1])
-        self.positions = nn.Parameter(positions[:, 1:].transpose(1, 2).unflatten(2, (side, side)))
-        self.blocks = nn.ModuleList()
-        while block := _named(published, f"encoder.layer.{len(self.blocks)}."):
-            self.blocks.append(Block.published(block))
-        frozen = self.embed, self.class_token, self.positions, self.blocks[: len(self.blocks) // 2]
-        for part in frozen:
+        self.width = width
+        self.embed = nn.Conv2d(3, width, STRIDE, STRIDE)
+        self.class_token = nn.Parameter(torch.zeros(1, 1, width))
+        self.positions = nn.Parameter(torch.zeros(1, width, side, side))
+        self.blocks = nn.ModuleList(Block(width, _SKIPPING * at / depth) for at in range(depth))
+        for part in self.embed, self.class_token, self.positions, self.blocks[: depth // 4]:
             part.requires_grad_(False)
 
     def forward(self, image: Tensor) -> list[Tensor]:
@@ -118,12 +98,49 @@ def load_encoder(name: str) -> Encoder:
     """From a DINOv2 model in transformers' layout: a safetensors file, or a Hugging Face name."""
     try:
         is_file = Path(name).is_file()
-        return Encoder(load_file(name if is_file else hf_hub_download(name, "model.safetensors")))
+        path = name if is_file else hf_hub_download(name, "model.safetensors")
+        return _from_published(load_file(path))
     except Exception as error:  # the hub, safetensors and torch share no narrower base
         raise InputError(
             f"{name}: cannot be fetched, or is not a DINOv2 model ({type(error).__name__}); "
             "pass its model.safetensors with `encoder`."
         ) from error
+
+
+def _from_published(published: dict[str, Tensor]) -> Encoder:
+    filters = published["embeddings.patch_embeddings.projection.weight"]
+    bias = published["embeddings.patch_embeddings.projection.bias"]
+    # Shrinking a patch and normalising its colours are linear, so the filters can do both.
+    shrinking = functional.interpolate(
+        torch.eye(STRIDE)[None, None], (filters.shape[2], STRIDE), mode="bicubic"
+    )[0, 0]
+    filters = shrinking.T @ filters @ shrinking / torch.tensor(_SPREAD).view(3, 1, 1)
+    positions = published["embeddings.position_embeddings"]
+    side = round((positions.shape[1] - 1) ** 0.5)
+    state = {
+        "embed.weight": filters,
+        "embed.bias": bias - filters.sum((2, 3)) @ torch.tensor(_MEAN),
+        "class_token": published["embeddings.cls_token"] + positions[:, :1],
+        "positions": positions[:, 1:].transpose(1, 2).unflatten(2, (side, side)),
+    }
+    depth = 0
+    while weights := _named(published, f"encoder.layer.{depth}."):
+        state |= {f"blocks.{depth}.{name}": one for name, one in _block_state(weights).items()}
+        depth += 1
+    encoder = Encoder(len(filters), depth, side)
+    encoder.load_state_dict(state)
+    return encoder
+
+
+def _block_state(weights: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {
+        f"{layer}.{part}": torch.cat([weights[f"{name}.{part}"] for name in names])
+        for layer, names in _PUBLISHED_NAMES.items()
+        for part in ("weight", "bias")
+    } | {
+        "attention_gain": weights["layer_scale1.lambda1"],
+        "mlp_gain": weights["layer_scale2.lambda1"],
+    }
 
 
 def _named(weights: dict[str, Tensor], prefix: str) -> dict[str, Tensor]:

@@ -16,9 +16,8 @@ from figureground.training.composites.canvas import (
     rgb,
 )
 from figureground.training.composites.hair import add_hair
-from figureground.training.composites.library import load_cutout
 from figureground.training.composites.scenes import make_room, shade, shoot
-from figureground.training.composites.subjects import dress, make_prop, smear
+from figureground.training.composites.subjects import dress, make_backrest, make_prop, smear
 from figureground.training.labelling.labels import UNSURE
 from figureground.training.people.photos import Part, Photo, load_photo
 from figureground.vision.people.segmentation import OTHER_SIDE
@@ -64,10 +63,12 @@ class Example:
 
 
 def make_example(canvas: Canvas) -> Example:
-    kinds = {_photo: 0.5, _transplant: 0.2, _composite: 0.25, _nobody: 0.05}
+    kinds = {photo_example: 0.5, _transplant: 0.2, _composite: 0.25, _nobody: 0.05}
     if not canvas.library.photos:
         kinds = {_composite: 0.9, _nobody: 0.1}
     example = list(kinds)[canvas.rng.choice(len(kinds), p=list(kinds.values()))](canvas)
+    if canvas.sometimes(0.05):
+        _double(canvas, example)
     if canvas.sometimes(0.04):
         # Black bars, or a desk.
         hidden = np.clip(-canvas.half_plane(canvas.size * canvas.rng.uniform(0.1, 0.35)), 0, 1)
@@ -98,11 +99,35 @@ def _around_person(canvas: Canvas, photo: Photo) -> Floats:
     return _warp(canvas, centre, canvas.rng.normal(0, 6), scale)
 
 
+def _double(canvas: Canvas, example: Example) -> None:
+    """One half of the picture twice, or beside its mirror image, as video effects make it.
+
+    Backgrounds are tiled with their mirror images, so a network would learn that twins are scenery.
+    """
+    half = canvas.size // 2
+    left = int(canvas.rng.integers(half // 2, half))
+    order = canvas.pick([1, -1])
+
+    def doubled(plane: np.ndarray, twin: np.ndarray) -> np.ndarray:
+        return np.hstack([plane[:, left : left + half], twin[:, left : left + half][:, ::order]])
+
+    people = example.people
+    is_person = (people != 0) & (people != UNSURE)
+    example.people = doubled(
+        people, np.where(is_person, people + people[is_person].max(initial=0), people)
+    )
+    example.scene = doubled(example.scene, example.scene)
+    example.alpha = doubled(example.alpha, example.alpha)
+    example.parts = []
+    example.posed = []
+
+
 def _nobody(canvas: Canvas) -> Example:
     return Example.empty(make_room(canvas))
 
 
-def _photo(canvas: Canvas) -> Example:
+def photo_example(canvas: Canvas) -> Example:
+    """A random view of a random labelled photo."""
     photo = load_photo(*canvas.pick(canvas.library.photos))
     return _warped(canvas, photo, _framing(canvas, photo))
 
@@ -161,16 +186,16 @@ def _warp(canvas: Canvas, centre: Floats, degrees: float, scale: float) -> Float
 
 def _transplant(canvas: Canvas) -> Example:
     """A photo's largest person in a room, or among the people of another photo."""
-    donor = _photo(canvas)
+    donor = photo_example(canvas)
     areas = np.bincount(donor.people.ravel(), minlength=UNSURE + 1)[1:UNSURE]
     if not areas.any():
         return donor
     number = int(areas.argmax()) + 1
-    example = _photo(canvas) if canvas.sometimes(0.25) else _nobody(canvas)
+    example = photo_example(canvas) if canvas.sometimes(0.25) else _nobody(canvas)
     alpha = blur((donor.people == number).astype(np.float32), 0.7) * donor.alpha
     layer = Layer(donor.scene * rgb(alpha), alpha)
     # Without these, anything that was pasted would be a person.
-    thing = _backrest(canvas, alpha) if canvas.sometimes(0.5) else make_prop(canvas)
+    thing = make_backrest(canvas, alpha) if canvas.sometimes(0.5) else make_prop(canvas)
     example.cover(thing, is_person=False)
     new_number = example.cover(
         smear(canvas, layer, 9) if canvas.sometimes(0.4) else layer, is_person=True
@@ -186,7 +211,9 @@ def _transplant(canvas: Canvas) -> Example:
 def _composite(canvas: Canvas) -> Example:
     """Cut-outs, whose soft outlines are known better than any photo's."""
     example = (
-        _photo(canvas) if canvas.library.photos and canvas.sometimes(0.25) else _nobody(canvas)
+        photo_example(canvas)
+        if canvas.library.photos and canvas.sometimes(0.25)
+        else _nobody(canvas)
     )
     tall = canvas.log_uniform(160, 520) if canvas.sometimes(0.8) else canvas.log_uniform(35, 160)
     for _ in range(canvas.pick([1, 1, 1, 2, 3 if tall < 200 else 2])):
@@ -194,18 +221,14 @@ def _composite(canvas: Canvas) -> Example:
             example.cover(make_prop(canvas), is_person=False)
         person = _cutout(canvas, tall * canvas.rng.uniform(0.7, 1.3), example.scene)
         if canvas.sometimes(0.3):
-            example.cover(_backrest(canvas, person.alpha), is_person=False)
+            example.cover(make_backrest(canvas, person.alpha), is_person=False)
         example.scene = shade(canvas, example.scene, person.alpha)
         example.cover(person, is_person=True)
     return example
 
 
 def _cutout(canvas: Canvas, tall: float, scene: Floats) -> Layer:
-    # Of two, the wider: portraits are few, and have most of the hair.
-    pair = [
-        load_cutout(canvas.pick(canvas.library.cutouts), canvas.sometimes(0.5)) for _ in range(2)
-    ]
-    pyramid = min(pair, key=lambda one: len(one.pyramid[0]) / one.pyramid[0].shape[1]).pyramid
+    pyramid = canvas.cutout(clean=canvas.sometimes(0.5)).pyramid
     height, width = pyramid[0].shape[:2]
     is_portrait = height < 1.4 * width
     point = np.array([width / 2, height / 2])
@@ -219,30 +242,6 @@ def _cutout(canvas: Canvas, tall: float, scene: Floats) -> Layer:
     layer = dress(canvas, layer, scene) if canvas.sometimes(0.4) else layer
     layer = add_hair(canvas, layer) if canvas.sometimes(0.1) else layer
     return smear(canvas, layer, 8) if canvas.sometimes(0.15) else layer
-
-
-def _backrest(canvas: Canvas, person: Floats) -> Layer:
-    """A chair's back or a cushion, which shows behind the neck and shoulders like a coat."""
-    rng = canvas.rng
-    x, y, width, height = cv2.boundingRect((person > 0.5).view(np.uint8))
-    middle = x + width * rng.normal(0.5, 0.08)
-    half = width * rng.uniform(0.3, 0.6)
-    top = y + min(height, 1.5 * width) * rng.uniform(0, 0.45)
-    neck = rng.uniform(0.35, 1)
-    shoulder = top + width * rng.uniform(0.1, 0.4)
-    side = [(neck * half, top), (half, shoulder), (half, y + height * rng.uniform(0.6, 1.1))]
-    corners = [(middle + dx, dy) for dx, dy in side] + [(middle - dx, dy) for dx, dy in side[::-1]]
-    shape = np.zeros(canvas.shape, np.float32)
-    cv2.fillPoly(shape, [np.array(corners, np.int32)], 1)
-    rounding = 1 + width * rng.uniform(0.02, 0.08)
-    inside = blur(shape, rounding)
-    alpha = np.clip((inside - 0.5) * 1.5 * rounding + 0.5, 0, 1).astype(np.float32)
-    pattern = canvas.pick([1.0, rng.uniform(0.05, 0.4), rng.uniform(0.05, 0.2)])
-    cloth = recolour(
-        canvas.photo(canvas.log_uniform(1, 3)), pattern, (1 - pattern) * canvas.paint()
-    )
-    padding = 1 - rng.uniform(0, 0.8) * (1 - inside) + 0.1 * canvas.field(5)
-    return Layer(cloth * rgb(alpha * padding), alpha)
 
 
 def _film(canvas: Canvas, example: Example) -> None:

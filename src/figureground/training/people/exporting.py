@@ -9,7 +9,7 @@ import torch
 from onnxruntime import quantization
 from torch import Tensor, nn
 
-from figureground.training.export import export_graph
+from figureground.training.export import compact, export_graph
 from figureground.training.hosting import without_advice
 from figureground.training.people.network import PersonNetwork
 from figureground.vision.people.model import FORMAT, STRIDE
@@ -27,7 +27,7 @@ class _Probabilities(nn.Module):
 
 def export_people(network: PersonNetwork, path: Path, settings: Mapping[str, object]) -> None:
     example = torch.rand(1, 3, 5 * STRIDE, 7 * STRIDE)
-    graph = export_graph(_Probabilities(network), example, [2, 3], compact=True)
+    graph = compact(export_graph(_Probabilities(network), {"input": example}, [2, 3]))
     FORMAT.save(path, [_quantised(graph)], settings)
 
 

@@ -4,7 +4,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from figureground.training.labelling.labels import UNSURE
 from figureground.training.layers import soft_overlap
 from figureground.training.people.batches import Batch
 from figureground.training.people.network import Answer
@@ -15,16 +14,13 @@ _OUTLINES = 5.0  # weights of the losses, chosen by hand
 _EXACT_EDGES = 3.0
 _PARTS = 0.7
 _SEPARATION = 0.12
+_MOST_PEOPLE = 16  # of one picture, who are told apart
 _MARGIN = 0.4  # by which an embedding must be on the right side of `SAME_PERSON`
 
 
 def total_loss(answer: Answer, batch: Batch) -> Tensor:
-    return _person_loss(answer.person, batch) + pose_loss(answer.parts, answer.embeddings, batch)
-
-
-def pose_loss(parts: Tensor, embeddings: Tensor, batch: Batch) -> Tensor:
-    separation = _separation_loss(embeddings, batch.people)
-    return _PARTS * _part_loss(parts, batch) + _SEPARATION * separation
+    loss = _person_loss(answer.person, batch) + _PARTS * _part_loss(answer.parts, batch)
+    return loss + _SEPARATION * _separation_loss(answer.embeddings, batch.people)
 
 
 def _person_loss(logits: Tensor, batch: Batch) -> Tensor:
@@ -52,21 +48,18 @@ def _part_loss(logits: Tensor, batch: Batch) -> Tensor:
 
 def _separation_loss(embeddings: Tensor, people: Tensor) -> Tensor:
     """Each cell lies near its own person's mean embedding, and far from the others'."""
-    losses = [embeddings.sum() * 0]
-    for cells, numbers in zip(embeddings.flatten(2), people.flatten(1), strict=True):
-        on_person = (numbers != 0) & (numbers != UNSURE)
-        if not on_person.any():
-            continue
-        cells = cells[:, on_person].T
-        numbers = numbers[on_person]
-        members = (numbers.unique()[:, None] == numbers).float()
-        shares = members / members.sum(1, keepdim=True)
-        means = (shares[..., None] * cells).sum(1)
-        distances = (means[:, None] - cells).square().sum(2)
-        border = SAME_PERSON + _MARGIN * (1 - 2 * members)
-        entropy = functional.binary_cross_entropy_with_logits(
-            4 * (border**2 - distances), members, reduction="none"
-        )
-        # A small person counts as much as a large one.
-        losses.append((entropy * shares.sum(0)).sum() / len(members))
-    return torch.stack(losses).sum() / len(embeddings)
+    numbers = torch.arange(1, _MOST_PEOPLE + 1, device=people.device)
+    members = (people.flatten(2) == numbers[:, None]).float()  # (N, person, cell)
+    areas = members.sum(2, keepdim=True)
+    shares = members / areas.clamp(1)
+    cells = embeddings.flatten(2)[:, None]
+    means = (shares[:, :, None] * cells).sum(3, keepdim=True)
+    distances = (means - cells).square().sum(2)
+    border = SAME_PERSON + _MARGIN * (1 - 2 * members)
+    entropy = functional.binary_cross_entropy_with_logits(
+        4 * (border**2 - distances), members, reduction="none"
+    )
+    # A small person counts as much as a large one.
+    is_present = areas > 0
+    weights = shares.sum(1, keepdim=True) * is_present / is_present.sum(1, keepdim=True).clamp(1)
+    return (entropy * weights).sum() / len(embeddings)

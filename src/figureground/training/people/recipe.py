@@ -1,19 +1,16 @@
 """The person model as a training run sees it."""
 
-from functools import partial
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
-from figureground.training.importing import unfold_norms
 from figureground.training.people.batches import Batch, Batches
 from figureground.training.people.encoder import load_encoder
 from figureground.training.people.exporting import export_people
-from figureground.training.people.importing import import_people
+from figureground.training.people.importing import import_people, unfold_norms
 from figureground.training.people.losses import total_loss
 from figureground.training.people.network import Answer, PersonNetwork
-from figureground.training.people.parts import train_parts
 from figureground.training.run import Recipe
 from figureground.training.sheets import write_sheet
 
@@ -28,21 +25,19 @@ def people_recipe(encoder: str) -> Recipe:
         _loss,
         _validate,
         export_people,
-        partial(_start_from, encoder),
+        _start_from,
         origin=encoder,
-        second_stage=train_parts,
     )
 
 
-def _start_from(encoder: str, path: Path, batches: Batches) -> PersonNetwork:
-    network = PersonNetwork(load_encoder(encoder)).eval()
-    import_people(network, path)
-    unfold_norms(network, lambda: [network(batches[step].images) for step in range(8)])
+def _start_from(path: Path, batches: Batches) -> PersonNetwork:
+    network = import_people(path)
+    unfold_norms(network, (batches[step].images for step in range(4)))
     return network.train()
 
 
 def _loss(network: PersonNetwork, batch: Batch) -> Tensor:
-    batch = Batch(*(part.to(network.unfold.weight.device) for part in batch))
+    batch = Batch(*(part.to(network.unfold.weight.device, non_blocking=True) for part in batch))
     return total_loss(network(batch.images), batch)
 
 

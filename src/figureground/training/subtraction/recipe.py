@@ -65,7 +65,7 @@ def _validate(network: SmallUNet, batches: Batches, picture: Path) -> dict[str, 
 
 def _export(network: SmallUNet, path: Path, settings: Mapping[str, object]) -> None:
     example = torch.rand(1, FEATURES, 2 * STRIDE, 3 * STRIDE)
-    graph = export_graph(nn.Sequential(network, nn.Sigmoid()), example, [2, 3])
+    graph = export_graph(nn.Sequential(network, nn.Sigmoid()), {"input": example}, [2, 3])
     FORMAT.save(path, [graph], settings)
 
 
