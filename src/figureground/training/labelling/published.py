@@ -13,11 +13,13 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from figureground._core.types import Floats, Pixels
+from figureground.training.run import has_bfloat16
 
 DETECTOR = "facebook/detr-resnet-50"
 SEGMENTER = "facebook/sam2.1-hiera-small"
 CLASSIFIER = "microsoft/resnet-50"
 
+_PRECISION = torch.bfloat16 if has_bfloat16(torch.device("cpu")) else torch.float32
 _MEAN = (0.485, 0.456, 0.406)  # ImageNet's
 _SPREAD = (0.229, 0.224, 0.225)
 _DETECTOR_PIXELS = 448 * 600
@@ -57,7 +59,7 @@ class Detector:
         for pattern, replacement in _DETR_NAMES:
             weights = {re.sub(pattern, replacement, name): w for name, w in weights.items()}
         model.load_state_dict({name: weights[name] for name in model.state_dict()})
-        self._model = model.eval().to(torch.bfloat16, memory_format=torch.channels_last)
+        self._model = model.eval().to(_PRECISION, memory_format=torch.channels_last)
 
     def detect(self, photo: Pixels, least_score: float) -> list[Detection]:
         """What is in the photo, surest first."""
@@ -85,7 +87,7 @@ class Segmenter:
         config.vision_config.backbone_feature_sizes = [[side, side] for side in sides]
         config.prompt_encoder_config.image_size = _SEGMENTER_SIDE
         self._model = transformers.Sam2Model.from_pretrained(
-            SEGMENTER, config=config, dtype=torch.bfloat16, attn_implementation="eager"
+            SEGMENTER, config=config, dtype=_PRECISION, attn_implementation="eager"
         ).eval()
 
     def show(self, picture: Pixels) -> None:
@@ -106,7 +108,7 @@ class Segmenter:
         small = cv2.resize(logits, [_SEGMENTER_SIDE // 4] * 2, interpolation=cv2.INTER_AREA)
         return self._ask(
             input_boxes=self._scaled(corners).view(1, 1, 4),
-            input_masks=torch.from_numpy(small)[None, None].bfloat16(),
+            input_masks=torch.from_numpy(small)[None, None].to(_PRECISION),
             multimask_output=False,
         )[0][0]
 
@@ -127,7 +129,7 @@ class Classifier:
 
     def __init__(self, names: set[str]) -> None:
         model = transformers.ResNetForImageClassification.from_pretrained(CLASSIFIER)
-        self._model = model.eval().to(torch.bfloat16, memory_format=torch.channels_last)
+        self._model = model.eval().to(_PRECISION, memory_format=torch.channels_last)
         labels = model.config.id2label.items()
         self._classes = [index for index, label in labels if label.split(",")[0] in names]
 
@@ -147,4 +149,4 @@ def _normalised(picture: Pixels, size: list[int]) -> Tensor:
     method = cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC
     resized = torch.from_numpy(cv2.resize(picture, size, interpolation=method))
     planes = (resized / 255 - torch.tensor(_MEAN)) / torch.tensor(_SPREAD)
-    return planes[None].permute(0, 3, 1, 2).bfloat16()
+    return planes[None].permute(0, 3, 1, 2).to(_PRECISION)

@@ -60,7 +60,8 @@ def _convolution(
     node: onnx.NodeProto, result: str, stored: dict[str, np.ndarray]
 ) -> onnx.NodeProto:
     """`node` in 8 bits. Its new weights are added to `stored`."""
-    filters, bias = (stored[name] for name in node.input[1:])
+    filters = stored[node.input[1]]
+    bias = stored[node.input[2]] if node.input[2:] else np.zeros(len(filters))
     scales = np.maximum(np.abs(filters).max((1, 2, 3)), 1e-4) / np.float32(_LARGEST_WEIGHT)
     weights = {
         f"{result}.filters": np.rint(filters / scales[:, None, None, None]).astype(np.int8),
