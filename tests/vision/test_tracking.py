@@ -4,7 +4,7 @@ import pytest
 
 from figureground import UsageError
 from figureground.vision import PersonModel, track_people
-from figureground.vision.people.segmentation import Segmentation
+from figureground.vision.people.segmentation import CELL, Segmentation
 
 RED, BLUE = (200, 30, 30), (30, 30, 200)
 
@@ -68,6 +68,26 @@ def test_a_small_figure_must_move_to_count():
     )
     assert not any(track_people(still, model=Blocks()))
     assert all(track_people(walking, model=Blocks()))
+
+
+class Palm(Blocks):
+    """Sees a left palm on the figure, as warm as the frame's corner is light."""
+
+    def _segment(self, image, pixels, box):
+        found = super()._segment(image, pixels, box)
+        x, y, width, height = box
+        parts = np.zeros((height // CELL, width // CELL, 3), np.float32)
+        parts[(60 - y) // CELL, (60 - x) // CELL, 1] = image[0, 0, 0] / 100
+        return found._replace(parts=parts, embeddings=0 * parts)
+
+
+def test_a_faint_palm_continues_a_track_but_begins_none_and_a_miss_is_bridged():
+    heats = [0] * 3 + [35] * 3 + [60, 35, 0, 60] + [0] * 8 + [60] * 2
+    frames = [frame((RED, 50)) for _ in heats]
+    for picture, heat in zip(frames, heats, strict=True):
+        picture[0, 0] = heat
+    seen = [bool(one.left_palm) for (one,) in track_people(frames, rate=5, model=Palm())]
+    assert seen == [False] * 6 + [True] * 4 + [False] * 8 + [True] * 2
 
 
 def test_wrong_arguments_are_named():

@@ -19,7 +19,7 @@ CONFIRMATION = 0.25  # for which a track must last before it gets an id
 MOSTLY = 0.6  # of a box
 _SURE = 0.85  # the mean score of a track's last detections, to be confirmed
 _LONGEST_MISS = 0.35  # of a track that is not confirmed yet
-_LONGEST_OCCLUSION = 2.0  # for which what is hidden is expected to keep its course
+LONGEST_OCCLUSION = 2.0  # for which what is hidden is expected to keep its course
 _MOST_REMEMBERED = 50  # tracks that have left
 _VIEW_EVERY = 0.5  # between the appearances that are kept of a track
 _MOST_VIEWS = 16
@@ -92,37 +92,39 @@ class Tracks:
         self.current: list[Track] = []
         self._smallest_still = smallest_still
         self._remembers = remembers
+        self._frame_area = 0
         self._departed: deque[Track] = deque(maxlen=_MOST_REMEMBERED)
         self._ids = count(1)
 
-    def update(self, frame: Pixels, found: Sequence[Detection], now: float) -> list[Track]:
-        """Take a frame's detections, and give the tracks that they belong to."""
+    def update(self, frame: Pixels | None, found: Sequence[Detection], now: float) -> list[Track]:
+        """Take a frame's detections, and give their tracks. With no frame, only place counts."""
+        if frame is not None:
+            self._frame_area = frame.shape[0] * frame.shape[1]
         seen = self._match(frame, found, now)
-        for track, detection in seen.items():
-            colours = appearance(frame, detection)
+        for track, (detection, colours) in seen.items():
             track.follow(detection, colours, now, is_alone=self._is_alone(track, detection, now))
             has_lasted = now - track.first_seen >= CONFIRMATION
-            if track.id is None and has_lasted and self._is_believable(track, frame.shape):
+            if track.id is None and has_lasted and self._is_believable(track):
                 self._confirm(track, colours)
         self._retire(now)
         return list(seen)
 
-    def end_shot(self, shape: tuple[int, ...]) -> None:
+    def end_shot(self) -> None:
         """All leave. Those who were there throughout a very short shot are believed."""
         for track in self.current:
-            if track.id is None and track.first_seen == 0 and self._is_believable(track, shape):
+            if track.id is None and track.first_seen == 0 and self._is_believable(track):
                 track.id = next(self._ids)
         self._retire(np.inf)
 
     def _retire(self, now: float) -> None:
         for track in list(self.current):
-            if now - track.last_seen > (_LONGEST_OCCLUSION if track.id else _LONGEST_MISS):
+            if now - track.last_seen > (LONGEST_OCCLUSION if track.id else _LONGEST_MISS):
                 self.current.remove(track)
                 self._departed.extend([track] if track.id else [])
 
     def _match(
-        self, frame: Pixels, found: Sequence[Detection], now: float
-    ) -> dict[Track, Detection]:
+        self, frame: Pixels | None, found: Sequence[Detection], now: float
+    ) -> dict[Track, tuple[Detection, Floats]]:
         """The cheapest pairs first, and confirmed tracks before the others."""
         colours = [appearance(frame, detection) for detection in found]
         pairs = [
@@ -131,24 +133,29 @@ class Tracks:
             for index, detection in enumerate(found)
             if (cost := track.cost(detection.box, colours[index], now)) < _MOST_COST
         ]
-        pieces: dict[Track, list[Detection]] = {}
+        pieces: dict[Track, list[int]] = {}
         free = dict(enumerate(found))
         for _, _, number, index in sorted(pairs):
             if index in free and self.current[number] not in pieces:
-                pieces[self.current[number]] = [free.pop(index)]
-        for detection in free.values():
+                pieces[self.current[number]] = [index]
+                del free[index]
+        for index, detection in free.items():
             owner = next((track for track in pieces if _is_piece(detection, track, now)), None)
             if owner is None:
                 self.current.append(owner := Track(detection, detection.box, now, now))
-            pieces.setdefault(owner, []).append(detection)
-        return {track: joined(own) for track, own in pieces.items()}
+            pieces.setdefault(owner, []).append(index)
+        seen = {}
+        for track, own in pieces.items():
+            figure = joined([found[index] for index in own])
+            seen[track] = figure, colours[own[0]] if len(own) == 1 else appearance(frame, figure)
+        return seen
 
     def _is_alone(self, track: Track, detection: Detection, now: float) -> bool:
         others = (one.predicted_box(now) for one in self.current if one.id and one is not track)
         return all(shared_area(detection.box, box) < (1 - MOSTLY) * area(box) for box in others)
 
-    def _is_believable(self, track: Track, shape: tuple[int, ...]) -> bool:
-        is_large = area(track.last.box) > self._smallest_still * shape[0] * shape[1]
+    def _is_believable(self, track: Track) -> bool:
+        is_large = area(track.last.box) > self._smallest_still * self._frame_area
         return bool(np.mean(track.scores) >= _SURE) and (is_large or track.has_travelled)
 
     def _confirm(self, track: Track, colours: Floats) -> None:

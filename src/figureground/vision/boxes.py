@@ -3,27 +3,26 @@
 from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from figureground._core.types import Box
 
 
-def area(box: ArrayLike) -> float:
-    return float(np.prod(np.asarray(box)[2:]))
+def area(box: Box) -> int:
+    return box[2] * box[3]
 
 
-def centre(box: ArrayLike) -> np.ndarray:
-    corner, extent = np.reshape(box, (2, 2))
-    return corner + extent / 2
+def centre(box: Box) -> np.ndarray:
+    x, y, width, height = box
+    return np.array([x + width / 2, y + height / 2])
 
 
-def shared_area(one: ArrayLike, other: ArrayLike) -> float:
-    (corner, extent), (other_corner, other_extent) = np.reshape([one, other], (2, 2, 2))
-    sides = np.minimum(corner + extent, other_corner + other_extent)
-    return float((sides - np.maximum(corner, other_corner)).clip(0).prod())
+def shared_area(one: Box, other: Box) -> int:
+    across = min(one[0] + one[2], other[0] + other[2]) - max(one[0], other[0])
+    down = min(one[1] + one[3], other[1] + other[3]) - max(one[1], other[1])
+    return max(across, 0) * max(down, 0)
 
 
-def iou(one: ArrayLike, other: ArrayLike) -> float:
+def iou(one: Box, other: Box) -> float:
     shared = shared_area(one, other)
     return shared / max(area(one) + area(other) - shared, 1)
 

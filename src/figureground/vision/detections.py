@@ -45,11 +45,13 @@ def resized(mask: Mask, size: Sequence[int]) -> Mask:
     return cv2.resize(mask.view(np.uint8) * np.uint8(255), size) > 127
 
 
-def appearance(frame: Pixels, figure: Detection) -> Floats:
+def appearance(frame: Pixels | None, figure: Detection) -> Floats:
     """A unit vector of the colours in a figure's upper and lower half.
 
-    The product of two is their Bhattacharyya coefficient.
+    The product of two is their Bhattacharyya coefficient. With no frame, all are alike.
     """
+    if frame is None:
+        return np.ones(1, np.float32)
     size = _SAMPLES, _SAMPLES
     colours = cv2.resize(frame[as_index(figure.box)], size)
     inside = resized(figure.silhouette, size).view(np.uint8)

@@ -1,9 +1,10 @@
 """Signers' hands and faces, or the skin in a photo."""
 
 import logging
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
@@ -142,7 +143,7 @@ class SkinJob(TableJob):
             if self.output is None:
                 yield from (frame for frame, _ in tracked)
                 return
-            subtractors = PerShot(excerpt, lambda rest: _skin_finder(rest, self.method, model))
+            subtractors = PerShot(excerpt, partial(self._skin_finder, model))
             for frame, people in tracked:
                 skin = subtractors.for_frame(frame)(frame.pixels)
                 # A photo of a hand alone may not pass for a person.
@@ -155,19 +156,30 @@ class SkinJob(TableJob):
                     pixels = cv2.copyTo(frame.pixels, levels) if self.skin_only else levels
                     yield frame._replace(pixels=pixels)
 
+    def _skin_finder(self, model: PersonModel, excerpt: Excerpt) -> Callable[[Pixels], Mask]:
+        if excerpt.clip.is_still:
+            return skin_mask
+        if not any(map(has_colour, Shot(excerpt))):
+            return lambda frame: np.zeros(frame.shape[:2], bool)  # a title, or black frames
+        shot = _ReadAhead(Shot(excerpt), queue_depth(self.cores))
+        return SignerSubtractor(shot, method=self.method, people=model).update
+
+
+@dataclass(frozen=True)
+class _ReadAhead:
+    """A shot that is decoded on a thread of its own, since all else waits for the first pass."""
+
+    shot: Shot
+    depth: int
+
+    def __iter__(self) -> Iterator[Pixels]:
+        return run_ahead(self.shot, self.depth)
+
 
 def _cells(person: TrackedPerson) -> Row:
     points = person.head, person.left_palm, person.right_palm
     places = [round(point[axis], 1) if point else None for point in points for axis in (0, 1)]
     return [*places, person.id, *(round(point.score, 3) if point else None for point in points)]
-
-
-def _skin_finder(excerpt: Excerpt, method: Method, model: PersonModel) -> Callable[[Pixels], Mask]:
-    if excerpt.clip.is_still:
-        return skin_mask
-    if not any(map(has_colour, Shot(excerpt))):
-        return lambda frame: np.zeros(frame.shape[:2], bool)  # a title, or black frames
-    return SignerSubtractor(Shot(excerpt), method=method, people=model).update
 
 
 skin = as_function(SkinJob, "skin")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
+import cv2
 import numpy as np
 
 from figureground._core.errors import InputError, UsageError
@@ -106,8 +107,17 @@ class SignerSubtractor(ReferenceSubtractor):
         else:
             # On the signer, taking the skin out has left nothing to compare with.
             found = skin & (super()._find(small) | self._own)
+        hole = _LARGEST_HOLE * found.size
+        # Skin is a small part of a frame. The margin is too large to pass for a hole.
+        near = found[_around(found, 1 + round(np.sqrt(hole)))]
         # Eyes and mouth are part of what a signer says.
-        return fill_holes(drop_specks(found, _SPECK * found.size), _LARGEST_HOLE * found.size)
+        near[:] = fill_holes(drop_specks(near, _SPECK * found.size), hole)
+        return found
+
+
+def _around(mask: Mask, margin: int) -> tuple[slice, slice]:
+    x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
+    return np.s_[max(y - margin, 0) : y + height + margin, max(x - margin, 0) : x + width + margin]
 
 
 def on_people(skin: Mask, people: Iterable[TrackedPerson]) -> Mask:

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import ceil, dist
 
 import numpy as np
 
@@ -20,6 +21,9 @@ from figureground.vision.people.tracking import PersonTracker
 
 _RUNS_A_SECOND = 15  # of the network; a hand strays little from a straight line in between
 _DELAY = CONFIRMATION + 0.15  # seconds that results wait, for confirmation and across misses
+# Chosen by hand.
+_NEW_PART = 0.4  # the score that a head or palm needs, where none was before
+_PART_REACH = 0.2  # of a person's length, which a hand may go between two runs
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +56,17 @@ class TrackedPerson:
         return mask_of(self, self._shape)
 
 
-def mask_of(person: TrackedPerson, shape: tuple[int, ...]) -> Mask:
-    """The person's mask in a copy of their frame that has another size."""
+def box_of(person: TrackedPerson, shape: tuple[int, ...]) -> Box:
+    """The person's box in a copy of their frame that has another size."""
     scale = np.tile(np.divide(shape[1::-1], person._shape[1::-1]), 2)
     x, y, width, height = np.rint(scale * person.box).astype(int).tolist()
+    return x, y, width, height
+
+
+def mask_of(person: TrackedPerson, shape: tuple[int, ...]) -> Mask:
+    """The person's mask in a copy of their frame that has another size."""
     mask = np.zeros(shape[:2], bool)
-    if (inside := mask[as_index((x, y, width, height))]).size:
+    if (inside := mask[as_index(box_of(person, shape))]).size:
         inside[:] = resized(person._silhouette, inside.shape[::-1])
     return mask
 
@@ -99,7 +108,9 @@ def track_people(
     rate = float(getattr(getattr(frames, "clip", frames), "rate", 25) if rate is None else rate)
     if not 0 < rate < np.inf:
         raise UsageError(f"`rate` must be a positive number of frames a second, not {rate}.")
-    return _tracked(frames, rate, model or PersonModel(threads=thread_budget(None)))
+    return tracked(
+        frames, rate, model or PersonModel(threads=thread_budget(None)), stride_for(rate)
+    )
 
 
 def people_of_photo(model: PersonModel, photo: Pixels) -> list[TrackedPerson]:
@@ -110,17 +121,17 @@ def people_of_photo(model: PersonModel, photo: Pixels) -> list[TrackedPerson]:
     ]
 
 
-def stride_for(rate: float) -> int:
+def stride_for(rate: float, runs_a_second: float = _RUNS_A_SECOND) -> int:
     """The tracker works on every so-manyth frame."""
-    return max(1, round(rate / _RUNS_A_SECOND))
+    return max(1, round(rate / runs_a_second))
 
 
-def _tracked(
-    frames: Iterable[Pixels], rate: float, model: PersonModel
+def tracked(
+    frames: Iterable[Pixels], rate: float, model: PersonModel, stride: int
 ) -> Iterator[list[TrackedPerson]]:
-    stride = stride_for(rate)
+    """`track_people`, with the network run on every `stride`th frame."""
     tracker = PersonTracker(model, stride / rate)
-    delay = max(2 * stride, round(_DELAY * rate))
+    delay = max(stride * ceil(CONFIRMATION * rate / stride + 1), round(_DELAY * rate))
     waiting: deque[dict[Track, Detection]] = deque()
     shape: tuple[int, ...] = ()
     last = truncation = None
@@ -137,7 +148,7 @@ def _tracked(
         truncation = error
     if last is not None:
         _add_to_last(waiting, tracker.update(last, is_last=True))
-        tracker.tracks.end_shot(shape)
+        tracker.tracks.end_shot()
     yield from (_people(seen, shape) for seen in waiting)
     if truncation:
         raise truncation
@@ -148,10 +159,41 @@ def _add_to_last(waiting: deque[dict[Track, Detection]], tracks: list[Track]) ->
     last = len(waiting) - 1
     for track in tracks:
         before = max((index for index in range(last) if track in waiting[index]), default=last)
+        found = _without_stray_parts(waiting[before].get(track, track.last), track.last)
         for index in range(before + 1, last):
             share = (index - before) / (last - before)
-            waiting[index][track] = _between(waiting[before][track], track.last, share)
-        waiting[last][track] = track.last
+            waiting[index][track] = _between(waiting[before][track], found, share)
+        waiting[last][track] = found
+        _bridge_parts([seen for seen in waiting if track in seen], track)
+
+
+def _without_stray_parts(before: Detection, now: Detection) -> Detection:
+    """A faint part may continue its track, but not begin one: it is often the other hand's echo."""
+    reach = _PART_REACH * max(now.box[2:])
+    parts = [
+        new
+        if new and (new.score >= _NEW_PART or (old and dist(old[:2], new[:2]) < reach))
+        else None
+        for old, new in zip(before.parts, now.parts, strict=True)
+    ]
+    return now._replace(parts=parts)
+
+
+def _bridge_parts(frames: list[dict[Track, Detection]], track: Track) -> None:
+    """A part that is back in the last frame was only missed, if it was there a moment ago."""
+    for part, after in enumerate(frames[-1][track].parts):
+        points = [seen[track].parts[part] for seen in frames[:-1]]
+        start = max((index for index, point in enumerate(points) if point), default=0)
+        if not (after and points and (before := points[start])):
+            continue
+        for step, seen in enumerate(frames[start + 1 : -1], 1):
+            parts = list(seen[track].parts)
+            parts[part] = _point_between(before, after, step / (len(points) - start))
+            seen[track] = seen[track]._replace(parts=parts)
+
+
+def _point_between(before: Point, after: Point, share: float) -> Point:
+    return Point(*(old + share * (new - old) for old, new in zip(before, after, strict=True)))
 
 
 def _between(before: Detection, after: Detection, share: float) -> Detection:
@@ -159,9 +201,7 @@ def _between(before: Detection, after: Detection, share: float) -> Detection:
     corners = [np.cumsum(np.reshape(one.box, (2, 2)), 0) for one in (before, after)]
     left, top, right, bottom = np.rint(corners[0] + share * np.diff(corners, axis=0)[0]).flat
     parts = [
-        Point(*(np.multiply(first, 1 - share) + np.multiply(second, share)).tolist())
-        if first and second
-        else own
+        _point_between(first, second, share) if first and second else own
         for first, second, own in zip(before.parts, after.parts, nearer.parts, strict=True)
     ]
     box = int(left), int(top), int(right - left), int(bottom - top)

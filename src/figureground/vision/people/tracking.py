@@ -2,7 +2,7 @@
 
 from figureground._core.types import Box, Mask, Pixels
 from figureground.vision.association import MOSTLY, Track, Tracks
-from figureground.vision.boxes import area, shared_area
+from figureground.vision.boxes import area, shared_area, union
 from figureground.vision.motion import MotionDetector, moves, moving_boxes
 from figureground.vision.people.model import PersonModel
 from figureground.vision.people.regions import TINY
@@ -11,7 +11,7 @@ from figureground.vision.shots import ShotDetector, Transition
 
 # Seconds, chosen by hand.
 _SEARCH_EVERY = 0.2  # at people who keep still, and at motion that is no known person's
-_WHOLE_FRAME_EVERY = 2.0
+_WHOLE_FRAME_EVERY = 4.0  # for someone who was missed and keeps still
 
 
 class PersonTracker:
@@ -28,7 +28,7 @@ class PersonTracker:
     def update(self, frame: Pixels, *, is_last: bool = False) -> list[Track]:
         """The tracks that are seen in this frame, confirmed or not."""
         if self._shots.update(frame) is Transition.CUT:
-            self.tracks.end_shot(frame.shape)
+            self.tracks.end_shot()
             self._begin_shot()
         now = self._frames * self._interval
         boxes = self._boxes_to_look_at(frame, self._motion.update(frame), now, is_last)
@@ -55,7 +55,12 @@ class PersonTracker:
             return [box for box in known if moves(box, moving, frame.shape)]
         others += moving_boxes(moving, frame.shape)
         return known + [
-            box
+            _with_owner(box, known)
             for box in others
             if all(shared_area(box, one) < MOSTLY * area(box) for one in known)
         ]
+
+
+def _with_owner(box: Box, known: list[Box]) -> Box:
+    """Motion that reaches into someone is likely their arm, which needs no costly zoom."""
+    return union([box, *(one for one in known if shared_area(box, one))])
