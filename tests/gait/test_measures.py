@@ -26,6 +26,14 @@ def test_each_step_of_a_rough_outline_is_timed_within_a_frame():
     assert 0.06 < found.variability < 0.12
 
 
+def test_a_rough_outline_is_timed_within_a_frame_of_fast_video_too():
+    options = {"frames": 230, "size": (480, 200), "rate": 60, "rough": True}
+    (walk,) = find_walks(Walker(3).masks(step_times=WAVERING, **options))
+    times = [step.end - step.start for step in measure_walk(walk, rate=60).steps]
+    assert len(times) >= 5
+    np.testing.assert_allclose(times, WAVERING[1 : 1 + len(times)], atol=1 / 60)
+
+
 def test_a_steady_limp_is_asymmetry_and_not_variability(limp):
     found = measure_walk(limp)
     assert found.symmetry == pytest.approx(0.8, abs=0.04)

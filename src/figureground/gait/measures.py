@@ -3,21 +3,15 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from figureground._core.errors import UsageError
-from figureground.gait.silhouettes import HEIGHT
+from figureground.gait.strikes import STEP_TIMES, aligned, heel_strikes
 from figureground.gait.walks import CAMERA_DISTANCE, Walk
 
 _BODY_HEIGHTS = (0.5, 2.5)  # metres; a number outside them is in another unit
-# Chosen by hand. Times are in the walk's usual steps.
-_SMOOTHING = 0.1  # the sigma that takes out a rough outline, but leaves a limp
-_STEP_TIMES = (0.5, 1.5)  # beyond them a peak is false, or one was missed
-_LEAST_PARTING = 0.03 * HEIGHT  # pixels of leg spread; seen from the front it changes less
-_MOST_HIDDEN = 0.25  # a peak within a longer gap in the track cannot be timed
+# Chosen by hand.
 _LEAST_STEPS = 4  # two of each foot, for variability
 _UPRIGHT = 0.9  # the quantile of a figure's height at which it stands on a straight leg
 _MOST_DEPTH = 0.3  # of the way across the picture; it shortens lengths by 4%
@@ -141,37 +135,15 @@ def check_body_height(body_height: float | None) -> None:
         raise UsageError(f"`body_height` is in metres, such as 1.75; {body_height:g} cannot be.")
 
 
-def _heel_strikes(walk: Walk) -> np.ndarray:
-    """The frames, with fractions, at which the legs are seen to be farthest apart."""
-    if walk.signal is None or not walk.period:
-        return np.empty(0)
-    usual = walk.period / 2
-    signal = walk.signal.astype(float)[None]
-    spread = cv2.GaussianBlur(signal, (0, 1), _SMOOTHING * usual, borderType=cv2.BORDER_REPLICATE)[
-        0
-    ]
-    peaks = _peaks(spread, reach=max(1, round(_STEP_TIMES[0] * usual)))
-    before, top, after = (spread[peaks + shift] for shift in (-1, 0, 1))
-    offsets = (before - after) / (2 * (before - 2 * top + after) - 1e-9)  # to a parabola's top
-    at = np.searchsorted(walk.frames, walk.first + peaks)
-    hidden = walk.frames[np.minimum(at + 1, len(walk.frames) - 1)] - walk.frames[at - 1] - 2
-    return (walk.first + peaks + offsets)[hidden <= _MOST_HIDDEN * usual]
-
-
-def _peaks(spread: np.ndarray, reach: int) -> np.ndarray:
-    """The highest points within `reach` frames, from which the legs close on both sides."""
-    near = sliding_window_view(np.pad(spread, reach, "edge"), 2 * reach + 1)
-    trough = np.maximum(near[:, :reach].min(1), near[:, -reach:].min(1))
-    return np.flatnonzero((near.argmax(1) == reach) & (spread - trough > _LEAST_PARTING))
-
-
 def _steps(walk: Walk, seconds: np.ndarray, places: np.ndarray | None) -> list[Step]:
     """`seconds` and `places` are those of the walk's frames."""
     steps = []
     number = 0
-    for strikes in pairwise(_heel_strikes(walk)):
+    found = heel_strikes(walk)
+    is_from_the_side = places is not None
+    for strikes in pairwise(aligned(walk, found) if is_from_the_side else found):
         usual_steps = (strikes[1] - strikes[0]) / (walk.period / 2)
-        if _STEP_TIMES[0] <= usual_steps <= _STEP_TIMES[1]:
+        if STEP_TIMES[0] <= usual_steps <= STEP_TIMES[1]:
             start, end = np.interp(strikes, walk.frames, seconds).tolist()
             ends = None if places is None else np.interp(strikes, walk.frames, places)
             length = None if ends is None else float(np.ptp(ends))

@@ -1,21 +1,32 @@
-"""Following each figure from mask to mask."""
+"""Each walker's silhouettes through time. The tracker says whose each one is."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import count
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from figureground._core.errors import UsageError
+from figureground._core.types import Box
 from figureground.gait.silhouettes import Silhouette, binarise, find_silhouettes
+from figureground.vision.association import LONGEST_OCCLUSION, Tracks
+from figureground.vision.boxes import area, iou, shared_area
+from figureground.vision.detections import Detection
+from figureground.vision.people.identities import TrackedPerson, box_of
+
+Key = TypeVar("Key", bound=Hashable)
+Seen = Mapping[Hashable, Silhouette | None]  # None for someone whom another overlaps
 
 # Chosen by hand.
-_MOST_MISSED = 40  # frames for which a figure may be hidden
+_MOST_MISSED = 40  # frames for which a walker may be out of view
 _LONGEST = 1500  # frames; a longer track is handed over in pieces
-_HISTORY = 10  # frames over which a walker's speed is taken
-_GATE = 0.3  # heights between a track's prediction and a figure that may continue it
-_CENTRE_WEIGHT = 0.2  # of the distance to the figure's centre, beside that to its box
-_CONFIRMED = 5  # frames, after which a track is more than noise
-_LIKE_HEIGHT = 0.6  # of a figure's height; a shorter walker is not taken to be merged in it
+_OVERLAP = 0.3  # of the smaller of a walker's box and a figure's, if that figure shows them
+_OWN_HEIGHT = 0.8  # of a figure's height; if its walker has less, it holds a bicycle or the like
+_LIKE_HEIGHT = 0.6  # of a walker's height; someone shorter hardly changes their outline
+
+_SOLID = np.ones((1, 1), bool)
 
 
 @dataclass
@@ -23,50 +34,84 @@ class Track:
     """One walker's silhouettes and their frame numbers, less those in which another overlaps."""
 
     walker: int
+    last_seen: int = 0
     frames: list[int] = field(default_factory=list)
     silhouettes: list[Silhouette] = field(default_factory=list)
 
-    def distance(self, figure: Silhouette, frame: int) -> float:
-        """How far `figure` is from where this walker should be, in the walker's heights."""
-        last = self.silhouettes[-1]
-        back = max(len(self.frames) - _HISTORY, 0)
-        speed = (last.x - self.silhouettes[back].x) / max(self.frames[-1] - self.frames[back], 1)
-        x = last.x + speed * (frame - self.frames[-1])
-        _, top, _, height = last.box
-        left, y, width, tall = figure.box
-        across = max(left - x, x - left - width, 0) + _CENTRE_WEIGHT * abs(x - figure.x)
-        down = max(abs(top + height / 2 - y - tall / 2) - tall / 4, 0)
-        return (across + down) / max(height, tall)
+
+def track_figures(
+    masks: Iterable[ArrayLike], people: Iterable[Sequence[TrackedPerson]] | None = None
+) -> Iterator[Track]:
+    """A track for each of `people`, or else for each figure, as each ends.
+
+    Someone who returns gets a new one: like clothes must not put a stranger into a gallery.
+    """
+    tracks: dict[Hashable, Track] = {}
+    walkers = count(1)
+    for frame, seen in enumerate(_by_place(masks) if people is None else _by_id(masks, people)):
+        for key, figure in seen.items():
+            if key not in tracks:
+                tracks[key] = Track(next(walkers))
+            tracks[key].last_seen = frame
+            if figure:
+                tracks[key].frames.append(frame)
+                tracks[key].silhouettes.append(figure)
+        for key, track in list(tracks.items()):
+            if frame - track.last_seen > _MOST_MISSED:
+                yield tracks.pop(key)
+            elif track.frames and frame - track.frames[0] >= _LONGEST:
+                tracks[key] = Track(track.walker, track.last_seen)
+                yield track
+    yield from tracks.values()
 
 
-def track_figures(masks: Iterable[ArrayLike]) -> Iterator[Track]:
-    """A track for each figure, as each ends."""
-    tracks: list[Track] = []
-    walkers = 0
+def _by_id(masks: Iterable[ArrayLike], people: Iterable[Sequence[TrackedPerson]]) -> Iterator[Seen]:
+    frames = iter(people)
+    for mask in map(binarise, masks):
+        if (present := next(frames, None)) is None:
+            raise UsageError("`people` must have a list for each of `masks`.")
+        boxes = {person.id: box_of(person, mask.shape) for person in present}
+        yield dict.fromkeys(boxes) | _own_figures(find_silhouettes(mask), boxes)
+
+
+def _by_place(masks: Iterable[ArrayLike]) -> Iterator[Seen]:
+    """Masks show the person network nothing, so the figures themselves are tracked."""
+    tracks = Tracks(smallest_still=0, remembers=False)
     for frame, mask in enumerate(masks):
+        now = frame * LONGEST_OCCLUSION / _MOST_MISSED  # masks have no clock
         figures = find_silhouettes(binarise(mask))
-        matches: list[list[Track]] = [[] for _ in figures]
-        for track in tracks:
-            distances = [track.distance(figure, frame) for figure in figures]
-            if min(distances, default=1) < _GATE:
-                matches[int(np.argmin(distances))].append(track)
-        for figure, matched in zip(figures, matches, strict=True):
-            least = _LIKE_HEIGHT * figure.box[3]
-            confirmed = [
-                one
-                for one in matched
-                if len(one.frames) > _CONFIRMED and one.silhouettes[-1].box[3] > least
-            ]
-            if len(confirmed) > 1:  # one walker occludes another
-                continue
-            if not matched:
-                tracks.append(Track(walkers := walkers + 1))
-            owner = max(confirmed or matched or tracks[-1:], key=lambda one: len(one.frames))
-            owner.frames.append(frame)
-            owner.silhouettes.append(figure)
-        yield from (one for one in tracks if frame - one.frames[-1] > _MOST_MISSED)
-        tracks = [one for one in tracks if frame - one.frames[-1] <= _MOST_MISSED]
-        for track in (one for one in tracks if one.frames[-1] - one.frames[0] >= _LONGEST):
-            yield Track(track.walker, track.frames[:-_HISTORY], track.silhouettes[:-_HISTORY])
-            del track.frames[:-_HISTORY], track.silhouettes[:-_HISTORY]
-    yield from tracks
+        expected = {track: track.predicted_box(now) for track in tracks.current if track.id}
+        apart = [figure for figure, owners in _claims(figures, expected) if len(owners) < 2]
+        found = [Detection(_steady_box(figure), _SOLID) for figure in apart]
+        boxes = {track: track.last.box for track in tracks.update(None, found, now)}
+        yield _own_figures(apart, boxes)
+
+
+def _steady_box(figure: Silhouette) -> Box:
+    """Centred on the trunk, whose pace is even while the legs swing."""
+    _, y, width, height = figure.box
+    return round(figure.x - width / 2), y, width, height
+
+
+def _claims(
+    figures: list[Silhouette], boxes: Mapping[Key, Box]
+) -> list[tuple[Silhouette, list[Key]]]:
+    """Each figure, with those whose boxes it fits best."""
+    claims: list[tuple[Silhouette, list[Key]]] = [(figure, []) for figure in figures]
+    for key, box in boxes.items() if figures else ():
+        figure, owners = max(claims, key=lambda claim: iou(claim[0].box, box))
+        if shared_area(figure.box, box) > _OVERLAP * min(area(figure.box), area(box)):
+            owners.append(key)
+    for _, owners in claims:
+        tallest = max((boxes[key][3] for key in owners), default=0)
+        owners[:] = [key for key in owners if boxes[key][3] > _LIKE_HEIGHT * tallest]
+    return claims
+
+
+def _own_figures(figures: list[Silhouette], boxes: Mapping[Key, Box]) -> dict[Hashable, Silhouette]:
+    """The figures that show one walker alone."""
+    return {
+        owners[0]: figure
+        for figure, owners in _claims(figures, boxes)
+        if len(owners) == 1 and boxes[owners[0]][3] > _OWN_HEIGHT * figure.box[3]
+    }

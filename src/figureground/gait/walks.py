@@ -1,7 +1,7 @@
 """From masks to walks: straight stretches, their gait cycles, and their energy images."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -13,8 +13,9 @@ from figureground._core.checks import as_image
 from figureground._core.errors import InputError, UsageError
 from figureground._core.types import Floats, Pixels
 from figureground.gait.rhythm import SHORTEST_STEP, find_period
-from figureground.gait.silhouettes import HEIGHT, normalise
+from figureground.gait.silhouettes import HEIGHT, WIDTH, normalise
 from figureground.gait.tracks import Track, track_figures
+from figureground.vision import TrackedPerson
 
 # Chosen by hand. Distances are in the walker's heights.
 _TURN = 0.5  # the distance travelled back, after which a walker has turned
@@ -26,6 +27,7 @@ _LEAST_CORRELATION = 0.12  # the autocorrelation of a gait at its period
 _LEAST_CORRELATION_IN_PLACE = 0.3  # the same for one that goes nowhere
 _WHOLE_HEIGHT = 0.85  # of the tallest nearby; a shorter silhouette has lost its head or feet
 _OUTLIER = 1.5  # times the median difference of the trunk, at which a frame has half its weight
+_BANDS = 7  # of nine rows, in a profile
 _SPECK = 0.04  # of the largest walk's size; even a clear walk is dropped below it
 _PROMINENT = 0.5  # of the main walker's size, from which another figure counts too
 
@@ -59,6 +61,8 @@ class Walk:
     frames, boxes, centres
         The N frames in which the whole figure is seen, its (N, 4) boxes of x, y, width and height
         in them, and the x of its upper half's centre.
+    profiles
+        uint8 (N, 7, 48): the mean of each column of its silhouettes, in bands from head to foot.
     """
 
     energy: Floats
@@ -73,6 +77,7 @@ class Walk:
     frames: np.ndarray = field(default_factory=lambda: np.empty(0, int))
     boxes: Floats = field(default_factory=lambda: np.empty((0, 4), np.float32))
     centres: Floats = field(default_factory=lambda: np.empty(0, np.float32))
+    profiles: Pixels | None = None
 
     @classmethod
     def from_energy(cls, image: Pixels) -> "Walk":
@@ -89,13 +94,18 @@ class Walk:
         return 120 * rate / self.period if self.period else 0
 
 
-def find_walks(masks: Iterable[ArrayLike]) -> list[Walk]:
+def find_walks(
+    masks: Iterable[ArrayLike], *, people: Iterable[Sequence[TrackedPerson]] | None = None
+) -> list[Walk]:
     """Track the figures in a clip's masks, and measure each straight stretch that one walks.
 
     Parameters
     ----------
     masks
         An (H, W) mask for each frame, of bools, 0 and 1, or noisy gray levels.
+    people
+        What `figureground.vision.track_people` finds in the same frames. Then only people walk,
+        and they are told apart by their looks too. Without it, every upright figure is followed.
 
     Returns
     -------
@@ -121,7 +131,9 @@ def find_walks(masks: Iterable[ArrayLike]) -> list[Walk]:
         raise UsageError("`masks` must be arrays; figureground.media.open_clip reads a file.")
     walks: list[Walk] = []
     longest = 0
-    for track in track_figures(masks):
+    for track in track_figures(masks, people):
+        if not track.frames:
+            continue
         longest = max(longest, len(track.frames))
         walks += filter(None, (_measure(track, part) for part in _stretches(track)))
     if not longest:
@@ -242,6 +254,9 @@ def _measure(track: Track, kept: np.ndarray) -> Walk | None:
         frames=frames,
         boxes=boxes,
         centres=np.array([track.silhouettes[index].x for index in kept], np.float32),
+        profiles=(255 * images[:, 1:].reshape(len(images), _BANDS, -1, WIDTH).mean(2)).astype(
+            np.uint8
+        ),
     )
 
 
