@@ -11,6 +11,7 @@ import figureground
 from figureground import InputError, UsageError
 from figureground.media import open_clip
 from figureground.workflows.events.crossings import Crossings, as_line
+from figureground.workflows.events.finding import without_scraps
 
 
 @pytest.fixture(autouse=True)
@@ -34,6 +35,15 @@ def test_each_thing_has_a_row_with_its_crossings(yard):
     assert (second["start"], second["end"]) == pytest.approx((12, 13.5), abs=0.11)
     assert [(row["rightward"], row["leftward"]) for row in (first, second)] == [(1, 0), (0, 1)]
     assert [row["y"] for row in figureground.events(yard, region=(0, 70, 160, 50)).rows] == [80]
+
+
+def test_a_scrap_of_a_shadow_is_no_thing_but_a_thing_with_its_shadow_is():
+    figures = np.zeros((40, 100), bool)
+    figures[5:8, 40:50] = figures[20:36, 10:30] = True
+    distances = np.zeros(figures.shape, np.uint8)
+    distances[4:9] = distances[30:36, 30:80] = 60
+    kept = without_scraps(figures, distances)
+    assert not kept[:10].any() and np.array_equal(kept[10:], figures[10:])
 
 
 def test_a_reel_and_its_edl_hold_the_events_with_their_sound(yard):

@@ -11,6 +11,7 @@ from figureground._core.errors import TruncatedError
 from figureground._core.threads import queue_depth, run_ahead
 from figureground._core.types import Box, Mask, Pixels
 from figureground.background import Plate, Subtractor, estimate_plate
+from figureground.background.model.differences import difference
 from figureground.background.model.sizes import working_ratio
 from figureground.media import Excerpt, Frame
 from figureground.media.clip import Span
@@ -29,6 +30,8 @@ _PLATE_SECONDS = 120  # the subtractor follows what changes later
 _PLATE_FRAMES = 60
 _SPECK = 1 / 2000  # of the frame
 _LARGE = 1 / 100  # of the frame; a smaller thing that stays in one place is likelier a flicker
+_CHANGED = 20  # levels from the background
+_LEAST_SHARE = 1 / 3  # of a patch of change; a thing's own shadow may be the rest
 _PERSON_SHARE = 0.2  # of a thing's box, and of its frames: then it is a person, or is theirs
 
 
@@ -138,7 +141,10 @@ class _Things:
     def update(self, frame: Frame) -> list[Track]:
         height, width = frame.pixels.shape[:2]
         ratio = working_ratio(frame.pixels.shape)
-        mask = self._subtractor.update(shrink(frame.pixels, ratio))
+        small = shrink(frame.pixels, ratio)
+        mask = self._subtractor.update(small)
+        if mask.any():
+            mask = without_scraps(mask, difference(small, self._subtractor.background)[0])
         _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
         found = []
         for label in np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] >= _SPECK * mask.size) + 1:
@@ -147,3 +153,10 @@ class _Things:
             found.append(Detection(box, labels[as_index(stats[label, :4])] == label))
         self._now += self._interval
         return self._tracks.update(frame.pixels, found, self._now)
+
+
+def without_scraps(figures: Mask, distances: Pixels) -> Mask:
+    """A thing is most of the change that it lies in; a scrap of a shadow or a cloud is little."""
+    count, patches = cv2.connectedComponents((figures | (distances > _CHANGED)).view(np.uint8))
+    taken = np.bincount(patches[figures], minlength=count)
+    return figures & (taken > _LEAST_SHARE * np.bincount(patches.ravel())).take(patches)
