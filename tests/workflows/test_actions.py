@@ -158,6 +158,20 @@ def test_the_classifier_follows_scikit_learn_and_is_stored_whole(tmp_path):
         model.predict([probes[0][:0]])
 
 
+@pytest.mark.parametrize(("other", "label"), [((0, 2), "right"), ((-2, 0), "other")])
+def test_a_class_is_learned_mirrored_unless_that_is_another_class(other, label):
+    speeds = {"right": (2, 0), "up": (0, -2), "other": other}
+    found = [
+        extract_trajectories(sliding(speed, seed=seed), people=False)
+        for speed in speeds.values()
+        for seed in range(2)
+    ]
+    model = ActionClassifier().fit(found, np.repeat(list(speeds), 2))
+    leftward = extract_trajectories(sliding((-2, 0), seed=5), people=False)
+    assert model.predict([leftward])[0] == label
+    assert model.decision_function([leftward]).max() > 0
+
+
 def test_prediction_and_identification_do_not_import_scikit_learn():
     code = "import figureground as f, sys; f.predict_actions, f.identify; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()

@@ -37,7 +37,7 @@ _ROWS_A_GAUSSIAN = 1000
 # Chosen by hand.
 _LEAST_ROWS = 300  # trajectories that a Gaussian needs
 _FEW_CLIPS = 300  # more have no need of mirror images, and would fill memory with them
-_SYMMETRY = 0.7  # of a class's similarity to itself, which its mirror images must reach
+_LIKENESS = 0.7  # of a class's similarity to itself, from which its mirror images are like a class
 _QUIET_QUANTILE = 0.05  # a clip at it is a quiet example, yet not an odd one
 _QUIET_SHARE = 0.25  # of that clip's peak activity; an action is slower at its turns
 
@@ -88,9 +88,9 @@ class ActionClassifier(ActionModel, ClassifierMixin, BaseEstimator):
         vectors = self.transform(clips)
         if len(clips) <= _FEW_CLIPS and clips[0].hog.shape[1] == 96:  # of the default cells
             mirrored = self._encode(clips, mirrored=True)
-            is_symmetric = _of_symmetric_classes(vectors, mirrored, labels)
-            vectors = np.vstack([vectors, mirrored[is_symmetric]])
-            labels = np.append(labels, labels[is_symmetric])
+            is_added = _worth_mirroring(vectors, mirrored, labels)
+            vectors = np.vstack([vectors, mirrored[is_added]])
+            labels = np.append(labels, labels[is_added])
         self.coef_, self.intercept_ = _fit_svms(vectors, labels, self.C)
         return self
 
@@ -178,16 +178,19 @@ def _fit_svms(vectors: Floats, labels: np.ndarray, penalty: float) -> tuple[Floa
     return duals @ vectors, intercepts
 
 
-def _of_symmetric_classes(vectors: Floats, mirrored: Floats, labels: np.ndarray) -> Mask:
-    """The clips of each class that is done both ways round, unlike a swipe to the left.
+def _worth_mirroring(vectors: Floats, mirrored: Floats, labels: np.ndarray) -> Mask:
+    """The clips of each class whose mirror images are no other class's, as a swipe's would be.
 
-    Such a class's mirror images are about as like its other clips as those are like each other.
+    So a run is learned both ways round, even if every example of it goes to the left.
     """
     centre = vectors.mean(0)
+    classes, owners = np.unique(labels, return_inverse=True)
+    means = np.stack([vectors[labels == label].mean(0) for label in classes]) - centre
     found = np.zeros(len(labels), bool)
-    for label in np.unique(labels):
-        own = labels == label
+    for number in np.flatnonzero(np.bincount(owners) > 1):
+        own = owners == number
         products = ((one[own] - centre) @ (vectors[own] - centre).T for one in (vectors, mirrored))
-        plain, flipped = (one.sum() - one.trace() for one in products)
-        found[own] = own.sum() > 1 and flipped > _SYMMETRY * plain
+        plain, flipped = (one[~np.eye(len(one), dtype=bool)].mean() for one in products)
+        rival = np.delete(means @ (mirrored[own].mean(0) - centre), number).max()
+        found[own] = flipped > _LIKENESS * plain or rival < _LIKENESS * plain
     return found
