@@ -54,39 +54,31 @@ def skin() -> None:
     write_row("skin.jpg", [frames[3], kept], 640)
 
 
-def studio(frame: np.ndarray) -> None:
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        write_image(photo := Path(folder, "walk.png"), frame)
+def studio() -> None:
+    from browsing import User
+
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        serving(Path(folder), ROOT / "examples/walk.mp4") as served,
+        sync_playwright() as playwright,
+    ):
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1280, "height": 720})
-        with serving(photo, 0, None) as address:
-            page.goto(address)
-            page.wait_for_selector("#photo-hint")
-            drags = [
-                ("b", 680, 195, 890, 630),
-                ("k", 778, 320, 780, 400),
-                ("k", 803, 252, 804, 272),
-                ("k", 790, 242, 748, 258),
-                ("k", 868, 404, 869, 405),
-                ("r", 730, 229, 758, 227),
-                ("r", 742, 296, 756, 294),
-                ("r", 838, 222, 838, 303),
-                ("r", 722, 217, 838, 217),
-                ("r", 722, 306, 756, 306),
-                ("r", 690, 519, 725, 519),
-            ]
-            for key, *ends in drags:
-                page.keyboard.press(key)
-                page.mouse.move(*ends[:2])
-                page.mouse.down()
-                page.mouse.move(*ends[2:], steps=5)
-                page.mouse.up()
-                page.wait_for_timeout(1000)
-            page.screenshot(path=ROOT / "docs/studio.jpg", quality=85)
+        user = User(browser.new_page(viewport={"width": 1280, "height": 660}), Path(folder))
+        user.page.set_default_timeout(0)
+        user.go_to(served.address)
+        user.give("plate-file", ROOT / "examples/plate.jpg")
+        user.set("Time", 1.5)
+        user.press("Start here")
+        user.set("Time", 2)
+        user.press("End here")
+        user.export()
+        user.choose("Compare")
+        user.set("Split", 0.3)
+        user.page.screenshot(path=ROOT / "docs/studio.jpg", quality=85)
 
 
 if __name__ == "__main__":
     walk = list(open_clip(ROOT / "examples/walk.mp4"))
     subtraction(walk)
     skin()
-    studio(walk[60])
+    studio()

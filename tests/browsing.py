@@ -85,13 +85,14 @@ class User:
         return cv2.cvtColor(bgra, cv2.COLOR_BGRA2RGBA)
 
     def download(self, control):
-        with self.page.expect_download() as waiting:
-            control.click()
-        self.wait()
-        return self.keep(waiting.value)
+        return self.download_during(control.click)
 
-    def keep(self, download):
-        return Path(shutil.copy(download.path(), self.folder / download.suggested_filename))
+    def download_during(self, action):
+        with self.page.expect_download() as waiting:
+            action()
+        self.wait()
+        arrived = waiting.value
+        return Path(shutil.copy(arrived.path(), self.folder / arrived.suggested_filename))
 
     def save_photo(self):
         return self.download(self.page.locator("#export"))
@@ -113,3 +114,21 @@ class User:
         command = self.page.locator("#command").text_content()
         self.press("Close")
         return command
+
+
+class FirefoxUser(User):
+    """Firefox does not tell its driver of every download, so their folder `inbox` is watched."""
+
+    def __init__(self, page, folder, inbox):
+        super().__init__(page, folder)
+        self.inbox = inbox
+
+    def download_during(self, action):
+        action()
+        self.wait()
+        for _ in range(600):
+            arrived = list(self.inbox.iterdir())
+            if len(arrived) == 1 and arrived[0].suffix != ".part" and arrived[0].stat().st_size:
+                return Path(shutil.move(arrived[0], self.folder / arrived[0].name))
+            self.page.wait_for_timeout(100)
+        raise TimeoutError("nothing was downloaded")

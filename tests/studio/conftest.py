@@ -6,7 +6,7 @@ from contextlib import chdir
 from urllib.request import Request, urlopen
 
 import pytest
-from browsing import User
+from browsing import FirefoxUser, User
 from playwright.sync_api import expect, sync_playwright
 from stand_ins import ColourPeople
 
@@ -14,6 +14,7 @@ from figureground.cli import app
 from figureground.studio.server import serving
 from figureground.vision import PersonModel
 
+FIREFOX = os.environ.get("FIGUREGROUND_FIREFOX")
 PATIENCE = 60_000  # milliseconds
 expect.set_options(timeout=PATIENCE)
 
@@ -25,34 +26,40 @@ def address(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def inbox(tmp_path_factory):
+    return tmp_path_factory.mktemp("inbox")
+
+
+@pytest.fixture(scope="module")
+def browser(inbox):
     """Chromium, or the Firefox that FIGUREGROUND_FIREFOX names."""
-    firefox = os.environ.get("FIGUREGROUND_FIREFOX")
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not (firefox or chromium):
+    if not (FIREFOX or chromium):
         pytest.skip("needs Chromium")
     with sync_playwright() as playwright:
-        if firefox:
-            yield playwright.firefox.launch(channel="moz-firefox", executable_path=firefox)
+        if FIREFOX:
+            yield playwright.firefox.launch(
+                channel="moz-firefox", executable_path=FIREFOX, downloads_path=inbox
+            )
         else:
             yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture
-def new_tab(browser, address, tmp_path):
+def new_tab(browser, inbox, address, tmp_path):
     """Makes a `User`, on a small laptop. No page may fail, or ask anything of another host."""
     context = browser.new_context(viewport={"width": 1366, "height": 641})
     context.set_default_timeout(PATIENCE)
     faults = []
     requested = []
     context.on("request", lambda request: requested.append(request.url.removeprefix("blob:")))
-    (tmp_path / "downloads").mkdir()
+    (folder := tmp_path / "downloads").mkdir()
 
     def new_tab(start=address):
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on("dialog", lambda dialog: dialog.accept())
-        user = User(page, tmp_path / "downloads")
+        user = FirefoxUser(page, folder, inbox) if FIREFOX else User(page, folder)
         user.go_to(start)
         return user
 

@@ -138,10 +138,12 @@ def test_the_last_choice_holds_and_each_download_has_its_own_name(user, photo, s
     expect(user.page.locator("h1")).to_have_text("photo.png")
 
     write_image(other := tmp_path / "other.png", scene.frame(0))
-    with user.page.expect_download() as first:
+
+    def save_and_leave():
         user.page.click("#export")
         user.open(other)
-    saved = [user.keep(first.value), user.save_photo()]
+
+    saved = [user.download_during(save_and_leave), user.save_photo()]
     assert [path.name for path in saved] == ["photo-cutout.png", "other-cutout.png"]
     for path, index in zip(saved, (5, 0), strict=True):
         assert iou(read_image(path, alpha=True)[..., 3] / 255, scene.alpha(index)) > 0.85
