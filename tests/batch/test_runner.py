@@ -24,7 +24,7 @@ def chore(diary, name, **options):
 
 
 def test_workers_share_the_threads_and_send_back_notices_and_progress(diary, caplog, monkeypatch):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8), raising=False)
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 8)
     reports = []
     tasks = [chore(diary, name, seconds=0.2) for name in "abcd"]
     names, threads, workers = zip(

@@ -72,7 +72,7 @@ def test_a_turn_and_a_pause_split_a_track_into_like_walks(masks):
 def test_two_walkers_who_cross_keep_their_own_tracks():
     options = {"frames": 100, "size": (520, 240)}
     one, other = list(Walker(0).masks(**options)), list(Walker(1).masks(view=270, **options))
-    walks = find_walks(map(np.maximum, one, other))
+    walks = find_walks(map(np.maximum, one, other, strict=True))
     assert len(walks) == 2 and all(walk.last - walk.first > 85 for walk in walks)
     for alone in one, other:
         assert min(apart(walk, find_walks(alone)[0]) for walk in walks) < 0.006

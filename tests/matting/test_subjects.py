@@ -40,7 +40,7 @@ def test_a_screen_stays_gone_while_someone_walks_past_it():
     frames = [
         SCENE.frame(place, with_screen(SCENE.room, seed)) for seed, place in enumerate(places)
     ]
-    assert min(map(iou, mattes(frames), map(SCENE.alpha, places))) > 0.85
+    assert min(map(iou, mattes(frames), map(SCENE.alpha, places), strict=True)) > 0.85
 
 
 @pytest.mark.parametrize("step", [5, 35])

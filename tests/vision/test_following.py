@@ -14,13 +14,13 @@ def test_someone_who_hardly_moves_needs_few_runs(scene):
     places = 5 + np.arange(30) / 20
     probabilities, runs = follow(map(scene.frame, places))
     assert runs <= 9
-    assert min(map(iou, probabilities, map(scene.alpha, places))) > 0.93
+    assert min(map(iou, probabilities, map(scene.alpha, places), strict=True)) > 0.93
 
 
 def test_nothing_lags_however_fast_it_moves(scene):
     places = [0, 0, 0, 4, 9, 20, -8, -8, -7]
     probabilities, _ = follow(map(scene.frame, places))
-    assert min(map(iou, probabilities, map(scene.alpha, places))) > 0.93
+    assert min(map(iou, probabilities, map(scene.alpha, places), strict=True)) > 0.93
 
 
 def test_an_arm_that_is_thrown_out_is_there_at_once(scene):

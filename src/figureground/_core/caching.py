@@ -4,10 +4,7 @@ import time
 from collections.abc import Callable, Hashable
 from functools import lru_cache, wraps
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
+from typing import Any, Concatenate
 
 _KEPT = 8  # files; a job uses three or four models
 _SETTLED = 2  # seconds; some disks' clocks are so coarse that a second write may not show sooner
@@ -19,7 +16,7 @@ def stamp_of(path: Path) -> tuple[int, int, int]:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def cached_by_file(
+def cached_by_file[**Arguments, Result](
     load: Callable[Concatenate[Path, Arguments], Result],
 ) -> Callable[Concatenate[Path, Arguments], Result]:
     """Remember the last few results of `load(path, ...)`, which callers must not change."""

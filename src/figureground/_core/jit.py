@@ -3,14 +3,11 @@
 import contextlib
 import logging
 from collections.abc import Callable
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core import caching, event
 from numba.core.runtime.nrt import rtsys
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 
 class _CompileNotice(event.Listener):
@@ -40,7 +37,9 @@ class _QuickCache(caching.FunctionCache):
             return self._load_overload(signature, context)  # type: ignore[no-untyped-call]
 
 
-def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def kernel[**Arguments, Result](
+    function: Callable[Arguments, Result],
+) -> Callable[Arguments, Result]:
     """Compile `function` on its first call. Keep it in one file with the kernels it calls."""
     compiled = numba.njit(nogil=True, fastmath=True, error_model="numpy")(function)
     # Numba raises where no cache folder is writable; compiling on each run still works there.
@@ -49,7 +48,9 @@ def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
     return cast(Callable[Arguments, Result], compiled)
 
 
-def inlined(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def inlined[**Arguments, Result](
+    function: Callable[Arguments, Result],
+) -> Callable[Arguments, Result]:
     """A helper that becomes part of the kernels that call it, so that their loops vectorise."""
     compiled = numba.njit(forceinline=True, fastmath=True, error_model="numpy")(function)
     return cast(Callable[Arguments, Result], compiled)

@@ -7,14 +7,10 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from typing import TypeVar
 
 import cv2
 
 from figureground._core.errors import TruncatedError, UsageError
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _PAUSE = 0.2  # seconds
 
@@ -23,8 +19,7 @@ def thread_budget(threads: int | None) -> int:
     """`threads`, but no more than the cores that this process may use, which is the default."""
     if threads is not None and threads < 1:
         raise UsageError(f"`threads` must be 1 or more, not {threads}.")
-    pinned = hasattr(os, "sched_getaffinity")
-    cores = len(os.sched_getaffinity(0)) if pinned else os.cpu_count() or 1
+    cores = os.process_cpu_count() or 1
     return min(threads or cores, cores)
 
 
@@ -59,14 +54,14 @@ def queue_depth(threads: int) -> int:
     return 2 if threads > 1 else 0
 
 
-def wait_for(waiting: "queue.Queue[Item] | queue.SimpleQueue[Item]") -> Item:
+def wait_for[Item](waiting: queue.Queue[Item] | queue.SimpleQueue[Item]) -> Item:
     """The queue's next item. On Windows, Ctrl-C gets through only between waits."""
     while True:
         with suppress(queue.Empty):
             return waiting.get(timeout=_PAUSE)
 
 
-def map_ahead(
+def map_ahead[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Result]:
     """`map` on a pool of threads, in order, holding no more items than there are threads."""
@@ -98,7 +93,7 @@ def run_in_parts(function: Callable[[int, int], object], count: int, threads: in
         list(others)
 
 
-def run_ahead(items: Iterable[Item], depth: int) -> Generator[Item]:
+def run_ahead[Item](items: Iterable[Item], depth: int) -> Generator[Item]:
     """Yield `items` in order while a thread works up to `depth` of them ahead.
 
     An exception arrives in its turn, after the items before it. Closing the generator stops the

@@ -1,11 +1,10 @@
 """Times as people write them."""
 
 from datetime import timedelta
-from typing import TypeAlias
 
 from figureground._core.errors import UsageError
 
-Time: TypeAlias = float | str | timedelta
+type Time = float | str | timedelta
 
 
 def as_seconds(time: Time) -> float:
@@ -16,6 +15,6 @@ def as_seconds(time: Time) -> float:
         parts = [float(part) for part in time.split(":")]
         if len(parts) <= 3 and "-" not in time and all(part < 1e9 for part in parts):
             return float(sum(part * 60**place for place, part in enumerate(reversed(parts))))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise UsageError(f"{time!r} is not a time such as 12.5 or 1:30.")

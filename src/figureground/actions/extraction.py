@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, pairwise, repeat
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,9 +32,6 @@ from figureground.actions.trajectories import (
     from_histograms,
 )
 from figureground.vision import PersonModel
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _NOBODY = np.empty((0, 4), np.float32)
 _MOST_WAITING = 16  # frames between two stages; they bridge the pauses in which people are found
@@ -204,7 +201,7 @@ def stream_trajectories(
             _sample(trackers, step.after)
 
 
-def _stage(
+def _stage[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], threads: int, pixels: int
 ) -> Iterator[Result]:
     """One of three steps that overlap. A thread each beats pools, which fight over the GIL."""

@@ -27,7 +27,7 @@ class Vocabulary(NamedTuple):
     variances: Floats
 
     @classmethod
-    def fit(cls, rows: np.ndarray, components: int, rng: np.random.Generator) -> "Vocabulary":
+    def fit(cls, rows: np.ndarray, components: int, rng: np.random.Generator) -> Vocabulary:
         """Fit to sampled descriptors: whitening PCA, then expectation-maximisation (EM)."""
         from sklearn.decomposition import PCA  # predicting spares its import
 

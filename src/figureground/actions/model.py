@@ -81,12 +81,14 @@ def statistics_of(model: ActionModel, trajectories: Trajectories) -> list[Statis
     parts = [getattr(trajectories, name) for name in DESCRIPTORS]
     if [part.shape[1] for part in parts] != [len(one.centre) for one in model.vocabularies_]:
         raise UsageError("these trajectories have other settings than those that were trained on.")
-    return list(map(Vocabulary.statistics, model.vocabularies_, parts))
+    return list(map(Vocabulary.statistics, model.vocabularies_, parts, strict=True))
 
 
 def fisher_vector(model: ActionModel, statistics: list[Statistics]) -> Floats:
     """The Fisher vectors of all descriptors, end to end."""
-    return np.concatenate(list(map(Vocabulary.fisher_vector, model.vocabularies_, statistics)))
+    return np.concatenate(
+        list(map(Vocabulary.fisher_vector, model.vocabularies_, statistics, strict=True))
+    )
 
 
 def margins(model: ActionModel, statistics: list[Statistics]) -> np.ndarray:

@@ -172,7 +172,7 @@ def _best_in_cells(strength: Floats, side: int) -> Floats:
                     if strength[y, x] > best:
                         best = strength[y, x]
                         corners[count, 0], corners[count, 1] = x, y
-            count += best > least
+            count += int(best > least)
     return corners[:count]
 
 

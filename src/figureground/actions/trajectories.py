@@ -48,18 +48,18 @@ class Trajectories:
     def __len__(self) -> int:
         return len(self.frame)
 
-    def __getitem__(self, which: Any) -> "Trajectories":
+    def __getitem__(self, which: Any) -> Trajectories:
         """Those that a slice, indices or a bool array picks."""
         return Trajectories(*(array[which] for array in vars(self).values()))
 
     @classmethod
-    def joined(cls, parts: Sequence["Trajectories"]) -> "Trajectories":
+    def joined(cls, parts: Sequence[Trajectories]) -> Trajectories:
         """One or more results as one."""
         return cls(
             *(np.concatenate([getattr(one, field.name) for one in parts]) for field in fields(cls))
         )
 
-    def mirrored(self) -> "Trajectories":
+    def mirrored(self) -> Trajectories:
         """With the descriptors of the mirror image, for 2x2 cells; the points stay as they are."""
         parts = [self.shape * np.resize(np.array([-1, 1], self.shape.dtype), self.shape.shape[1])]
         for name in DESCRIPTORS[1:]:

@@ -3,15 +3,13 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby, repeat
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from figureground.actions.fisher import Statistics
 from figureground.actions.model import ActionModel, margins, shows_action, statistics_of
 from figureground.actions.trajectories import Trajectories
-
-Item = TypeVar("Item")
 
 _TIME_TOLERANCE = 1e-6  # of a window; a frame on its boundary must not fall short by rounding
 
@@ -104,7 +102,7 @@ def _joined(windows: Iterable[Window]) -> Window:
     rest = iter(windows)
     total = next(rest)
     for one in rest:
-        added = list(map(np.add, total.statistics, one.statistics))
+        added = list(map(np.add, total.statistics, one.statistics, strict=True))
         total = Window(
             total.start,
             one.end,
@@ -116,7 +114,7 @@ def _joined(windows: Iterable[Window]) -> Window:
     return total
 
 
-def _sliding(items: Iterable[Item], size: int) -> Iterator[tuple[Item, ...]]:
+def _sliding[Item](items: Iterable[Item], size: int) -> Iterator[tuple[Item, ...]]:
     """Every run of `size` neighbours."""
     recent: deque[Item] = deque(maxlen=size)
     for item in items:

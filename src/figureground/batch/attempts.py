@@ -9,17 +9,15 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from figureground._core.errors import FiguregroundError
 from figureground._core.types import Progress
 
-Result = TypeVar("Result")
-
 _LAUNCH = secrets.token_hex(8)
 
 
-class Task(NamedTuple, Generic[Result]):
+class Task[Result](NamedTuple):
     """The name for messages, and a picklable `call(threads=..., progress=...)`."""
 
     name: str
@@ -27,7 +25,7 @@ class Task(NamedTuple, Generic[Result]):
 
 
 @dataclass(frozen=True)
-class Attempt(Generic[Result]):
+class Attempt[Result]:
     """A task's result or error, its seconds, what it logged elsewhere, and the tries it took."""
 
     result: Result | None
@@ -63,7 +61,7 @@ def this_process() -> str:
     return f"{_LAUNCH}-{os.getpid()}"
 
 
-def attempt(
+def attempt[Result](
     task: Task[Result], threads: int, caller: str, progress: Progress | None = None
 ) -> Attempt[Result]:
     """Run a task for the process named `caller`. No failure of one file may end a batch."""

@@ -16,7 +16,7 @@ class Fingerprint(NamedTuple):
     content: str
 
     @classmethod
-    def of(cls, path: Path) -> "Fingerprint":
+    def of(cls, path: Path) -> Fingerprint:
         """Both are empty for what cannot be read."""
         try:
             return cls(_stamp(path), _content(path))

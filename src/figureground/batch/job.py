@@ -7,14 +7,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from inspect import signature
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, ParamSpec
+from typing import Any, ClassVar, NamedTuple
 
 from figureground._core.errors import UsageError
 from figureground._core.threads import opencv_threads, thread_budget
 from figureground._core.types import PathLike, Progress
 from figureground.files.targets import STANDARD_OUTPUT, Target
-
-Options = ParamSpec("Options")
 
 
 @dataclass(frozen=True)
@@ -115,7 +113,7 @@ class Job(ABC):
         return Report(files.output, frames, time.perf_counter() - began, files.rows or [])
 
 
-def as_function(job: Callable[Options, Job], name: str) -> Callable[Options, Report]:
+def as_function[**Options](job: Callable[Options, Job], name: str) -> Callable[Options, Report]:
     """The public function `name`, which takes a job's options, runs it, and has its docstring."""
 
     def run(*arguments: Options.args, **options: Options.kwargs) -> Report:

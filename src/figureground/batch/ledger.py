@@ -71,7 +71,7 @@ class Ledger:
                 ):
                     return None
             return dict(record["notes"])
-        except (KeyError, TypeError):  # claimed but not finished, or damaged
+        except KeyError, TypeError:  # claimed but not finished, or damaged
             return None
 
     @contextmanager
@@ -147,7 +147,7 @@ class Ledger:
     def _read(self, result: Path) -> dict[str, Any]:
         try:
             return dict(json.loads(self._place(result).read_bytes()))
-        except (OSError, ValueError, TypeError):
+        except OSError, ValueError, TypeError:
             return {}
 
     def _write(self, result: Path, record: dict[str, Any]) -> None:

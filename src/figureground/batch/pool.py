@@ -12,11 +12,9 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from figureground.batch.worker import FAILURE, NEWS, PATIENCE
-
-Result = TypeVar("Result")
 
 # Ctrl-C reaches every process of the terminal, and it is the pool's to act on.
 _START = (
@@ -34,7 +32,9 @@ class WorkerPool:
         self._lock = threading.Lock()
         self._closed = False
 
-    def submit(self, call: Callable[[], Result], listener: Callable[..., None]) -> Future[Result]:
+    def submit[Result](
+        self, call: Callable[[], Result], listener: Callable[..., None]
+    ) -> Future[Result]:
         """Run `call` in a worker; `listener` gets what it passes to `worker.tell`."""
         return self._drivers.submit(self._drive, call, listener)
 
@@ -47,7 +47,7 @@ class WorkerPool:
         _dismiss(workers)
         self._drivers.shutdown()
 
-    def _drive(self, call: Callable[[], Result], listener: Callable[..., None]) -> Result:
+    def _drive[Result](self, call: Callable[[], Result], listener: Callable[..., None]) -> Result:
         question = pickle.dumps(pickle.dumps(call))
         worker = self._own_worker()
         assert worker.stdin and worker.stdout

@@ -10,7 +10,6 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from figureground._core.errors import UsageError
 from figureground._core.threads import thread_budget, wait_for
@@ -20,8 +19,7 @@ from figureground.batch.cluster import dask_executor
 from figureground.batch.pool import WorkerPool
 from figureground.batch.worker import tell
 
-Result = TypeVar("Result")
-Submit = Callable[[int], Future[Attempt[Result]]]
+type Submit[Result] = Callable[[int], Future[Attempt[Result]]]
 
 _TRIES = 3  # of a task whose worker dies
 _TASKS_A_WORKER = 4  # fewer do not pay for starting it
@@ -48,7 +46,7 @@ class Runner:
         """The path as a worker must be given it; a cluster's have their own working folders."""
         return Path(path) if self.cluster is None else Path(path).absolute()
 
-    def run(
+    def run[Result](
         self,
         tasks: Sequence[Task[Result]],
         progress: Progress | None = None,
@@ -66,7 +64,7 @@ class Runner:
                 tally.end(number)
                 yield number, last_attempt
 
-    def map(
+    def map[Result](
         self,
         function: Callable[..., Result],
         sources: Sequence[Path],
@@ -76,12 +74,14 @@ class Runner:
         with closing(self.run(self.tasks(function, sources), progress)) as ended:
             yield from zip(sources, in_order(ended), strict=True)
 
-    def tasks(self, function: Callable[..., Result], sources: Iterable[Path]) -> list[Task[Result]]:
+    def tasks[Result](
+        self, function: Callable[..., Result], sources: Iterable[Path]
+    ) -> list[Task[Result]]:
         """A task of `function(source, threads=...)` for each source."""
         return [Task(str(one), partial(_quietly, function, self.locate(one))) for one in sources]
 
-    def _submitter(
-        self, tasks: Sequence[Task[Result]], tally: "_Tally", stack: ExitStack
+    def _submitter[Result](
+        self, tasks: Sequence[Task[Result]], tally: _Tally, stack: ExitStack
     ) -> tuple[Submit[Result], int]:
         caller = this_process()
         cluster = self.cluster
@@ -114,7 +114,7 @@ class Runner:
         )
 
 
-def in_order(numbered: Iterable[tuple[int, Result]]) -> Iterator[Result]:
+def in_order[Result](numbered: Iterable[tuple[int, Result]]) -> Iterator[Result]:
     """Items that arrive in any order with their numbers, from number 0 on."""
     early = {}
     due = 0
@@ -125,13 +125,13 @@ def in_order(numbered: Iterable[tuple[int, Result]]) -> Iterator[Result]:
             due += 1
 
 
-def _quietly(
+def _quietly[Result](
     function: Callable[..., Result], source: Path, *, threads: int, progress: object
 ) -> Result:
     return function(source, threads=threads)
 
 
-def _retrying(
+def _retrying[Result](
     tasks: Sequence[Task[Result]], submit: Submit[Result], at_once: int
 ) -> Generator[tuple[int, Attempt[Result]]]:
     waiting = deque(range(len(tasks)))

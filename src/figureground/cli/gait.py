@@ -47,7 +47,7 @@ WalkerChoice = Annotated[
 ]
 
 
-def _choice(text: str | None) -> "Choice":
+def _choice(text: str | None) -> Choice:
     if text is None:
         return None
     if text.casefold() == "all":
@@ -87,7 +87,7 @@ def enroll(
     if len(words) > 1 and Path(words[0]).is_file():
         raise typer.BadParameter(f"{words[0]} is a file; put the person's name before their walks.")
 
-    def report(done: "Enrolment") -> None:
+    def report(done: Enrolment) -> None:
         if done.error:
             complain(done.error)
             for one in done.walkers:
@@ -224,7 +224,7 @@ def measure(
     raise Exit(answers.failed)
 
 
-def _measure_lines(walk: "GaitMeasures") -> list[str]:
+def _measure_lines(walk: GaitMeasures) -> list[str]:
     times = " ".join(f"{step.end - step.start:.2f}" for step in walk.steps)
     few_steps = "too few steps seen from the side"
     not_across = "too few steps across the picture"

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from typer import Exit
 
@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from figureground.batch.attempts import Attempt
     from figureground.batch.job import Job
     from figureground.batch.report import Outcome
-
-Result = TypeVar("Result")
 
 
 class BatchOptions(NamedTuple):
@@ -29,14 +27,14 @@ class BatchOptions(NamedTuple):
     as_json: bool
 
 
-def run_job(job: "Job", inputs: list[Path], batch: BatchOptions) -> None:
+def run_job(job: Job, inputs: list[Path], batch: BatchOptions) -> None:
     """Run a job on each input, say how each went, and exit with status 1 if any failed."""
     from figureground.batch.run import run_on_all
     from figureground.batch.runner import Runner
 
     complaints: set[str] = set()
 
-    def tell(outcome: "Outcome") -> None:
+    def tell(outcome: Outcome) -> None:
         if outcome.error and outcome.error not in complaints:  # a bad model fails every input
             complaints.add(outcome.error)
             complain(outcome.error)
@@ -72,8 +70,8 @@ class Answers:
         self._as_json = as_json
         self.failed = False
 
-    def of(
-        self, batch: Callable[..., Generator[tuple[Path, "Attempt[Result]"]]]
+    def of[Result](
+        self, batch: Callable[..., Generator[tuple[Path, Attempt[Result]]]]
     ) -> Iterator[tuple[Path, Result]]:
         """Each good input of `batch(progress)`, with its result."""
         with (

@@ -41,7 +41,7 @@ class Notices(logging.Handler):
 
 
 @contextmanager
-def showing_progress(title: str, unit: str) -> Iterator["Progress"]:
+def showing_progress(title: str, unit: str) -> Iterator[Progress]:
     """Yield a `progress` that counts in `unit` beside a bar, which is drawn only on a terminal."""
     from rich import progress
     from rich.console import Console

@@ -30,7 +30,7 @@ class Mixture(NamedTuple):
     covariances: Doubles
 
     @classmethod
-    def fit(cls, colours: Pixels) -> "Mixture":
+    def fit(cls, colours: Pixels) -> Mixture:
         """Fit to (N, 3) colours by splitting the widest cluster (Orchard and Bouman, 1991)."""
         components = np.zeros(len(colours), np.uint8)
         for new in range(1, COMPONENTS):
@@ -42,7 +42,7 @@ class Mixture(NamedTuple):
             components[beyond & (components == widest)] = new
         return cls._from_components(colours, components).refitted(colours)
 
-    def refitted(self, colours: Pixels) -> "Mixture":
+    def refitted(self, colours: Pixels) -> Mixture:
         """One round of giving each colour to its likeliest Gaussian and fitting those again."""
         return self._from_components(colours, self._assign(colours)[1]) if len(colours) else self
 
@@ -64,7 +64,7 @@ class Mixture(NamedTuple):
         return costs, components
 
     @classmethod
-    def _from_components(cls, colours: Pixels, components: Pixels) -> "Mixture":
+    def _from_components(cls, colours: Pixels, components: Pixels) -> Mixture:
         moments = _moments(colours.ravel(), components).astype(float)
         counts = np.maximum(moments[:, :1], 1)
         means = moments[:, 1:4] / counts

@@ -40,9 +40,7 @@ class Target:
     sequence: PngSequence | ClipFolder | None
 
     @classmethod
-    def for_source(
-        cls, source: Path, output: PathLike, format: str | None, moving: str
-    ) -> "Target":
+    def for_source(cls, source: Path, output: PathLike, format: str | None, moving: str) -> Target:
         """Where the result for `source` goes; in a folder, video is `moving` unless `format`."""
         still = is_image(source)
         path = _path_for(source, output, format, SUFFIXES, ".png" if still else moving)
@@ -51,14 +49,14 @@ class Target:
     @classmethod
     def for_masks(
         cls, source: Path, output: PathLike, format: str | None, *, in_colour: bool
-    ) -> "Target":
+    ) -> Target:
         """The same for masks, which are lossless unless they are shown on the footage."""
         return cls.for_source(source, output, format, ".mp4" if in_colour else ".mkv")
 
     @classmethod
     def file(
         cls, source: Path, output: PathLike, suffixes: Sequence[str], format: str | None = None
-    ) -> "Target":
+    ) -> Target:
         """A picture or table that ends in one of `suffixes`; in a folder, `format` or the first."""
         path = _path_for(source, output, format, suffixes, suffixes[0])
         if path.suffix.lower() not in suffixes:
@@ -66,7 +64,7 @@ class Target:
         return cls(path, None)
 
     @classmethod
-    def named(cls, path: Path, *, still: bool, literal: bool = False) -> "Target":
+    def named(cls, path: Path, *, still: bool, literal: bool = False) -> Target:
         """`literal` is for a name taken from an input's, in which `%04d` is only text."""
         suffix = path.suffix.lower()
         if suffix not in SUFFIXES:

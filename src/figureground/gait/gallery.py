@@ -145,7 +145,7 @@ class Gallery:
         write_archive(Path(path), _KIND, _VERSION, {}, arrays, private=True)
 
     @classmethod
-    def load(cls, path: PathLike, *, method: Method = "strips") -> "Gallery":
+    def load(cls, path: PathLike, *, method: Method = "strips") -> Gallery:
         """Read what `save` wrote."""
         gallery = cls(method=method)
         arrays = read_archive(Path(path), _KIND, _VERSION)[1]
@@ -158,7 +158,7 @@ class Gallery:
 
     @classmethod
     @contextmanager
-    def editing(cls, path: PathLike) -> Iterator["Gallery"]:
+    def editing(cls, path: PathLike) -> Iterator[Gallery]:
         """Yield the gallery at `path`, or a new one, and save it; other editors wait their turn."""
         path = Path(path).resolve()
         try:

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +15,6 @@ from figureground.vision.boxes import area, iou, shared_area
 from figureground.vision.detections import Detection
 from figureground.vision.people.identities import TrackedPerson, box_of
 
-Key = TypeVar("Key", bound=Hashable)
 Seen = Mapping[Hashable, Silhouette | None]  # None for someone whom another overlaps
 
 # Chosen by hand.
@@ -93,7 +91,7 @@ def _steady_box(figure: Silhouette) -> Box:
     return round(figure.x - width / 2), y, width, height
 
 
-def _claims(
+def _claims[Key: Hashable](
     figures: list[Silhouette], boxes: Mapping[Key, Box]
 ) -> list[tuple[Silhouette, list[Key]]]:
     """Each figure, with those whose boxes it fits best."""
@@ -108,7 +106,9 @@ def _claims(
     return claims
 
 
-def _own_figures(figures: list[Silhouette], boxes: Mapping[Key, Box]) -> dict[Hashable, Silhouette]:
+def _own_figures[Key: Hashable](
+    figures: list[Silhouette], boxes: Mapping[Key, Box]
+) -> dict[Hashable, Silhouette]:
     """The figures that show one walker alone."""
     return {
         owners[0]: figure

@@ -1,7 +1,7 @@
 """Generated walkers, each with their own build and stride. No real person's data is in them."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, TypeVar
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -10,7 +10,6 @@ from figureground._core.errors import UsageError
 from figureground._core.types import Pixels
 
 Condition = Literal["normal", "bag", "coat"]
-Angle = TypeVar("Angle", float, np.ndarray)
 
 # Each trait's mean and spread among people; lengths are in heights and angles in radians.
 # These, and the proportions in `_pose`, were chosen by hand.
@@ -158,7 +157,9 @@ def _steps_taken(step_times: Sequence[float], times: np.ndarray) -> np.ndarray:
     return step + share + share * (1 - share) * (early * (1 - share) - late * share)
 
 
-def _leg_angles(traits: dict[str, float], turn: Angle) -> tuple[Angle, Angle]:
+def _leg_angles[Angle: (float, np.ndarray)](
+    traits: dict[str, float], turn: Angle
+) -> tuple[Angle, Angle]:
     """Of the thigh, forward of straight down, and of the knee's bend."""
     thigh = 0.08 + traits["stride"] * np.sin(turn)
     bend = traits["flex"] * (0.08 + np.maximum(np.cos(turn + 0.45), 0) ** 2)

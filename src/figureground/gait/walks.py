@@ -80,7 +80,7 @@ class Walk:
     profiles: Pixels | None = None
 
     @classmethod
-    def from_energy(cls, image: Pixels) -> "Walk":
+    def from_energy(cls, image: Pixels) -> Walk:
         """A walk from a ready-made energy image, of any size and margin: uint8, or in 0..1."""
         image = np.atleast_3d(as_image(image, "image"))[..., 0]
         x, y, width, height = cv2.boundingRect((image > image.max() / 8).view(np.uint8))
@@ -264,4 +264,4 @@ def _robust_weights(images: Floats) -> Floats:
     """Less for a frame whose head and trunk are unlike the others': its mask is broken."""
     trunks = images[:, : HEIGHT * 2 // 5].reshape(len(images), -1)
     errors = np.abs(trunks - np.median(trunks, 0)).mean(1) + 1e-3
-    return 1 / (1 + (errors / (_OUTLIER * np.median(errors))) ** 4)
+    return np.reciprocal(1 + (errors / (_OUTLIER * np.median(errors))) ** 4)

@@ -45,7 +45,7 @@ class Blob:
     def __post_init__(self) -> None:
         self.origin = self.corners
 
-    def follow(self, before: "Blob", *, is_at_edge: bool) -> None:
+    def follow(self, before: Blob, *, is_at_edge: bool) -> None:
         """Take over from the blob that this one was in the last frame."""
         self.is_person = before.is_person
         self.has_travelled = before.has_travelled

@@ -31,7 +31,7 @@ class TileMemory(NamedTuple):
     planes: Floats
 
     @classmethod
-    def blank(cls, kinds: Pixels) -> "TileMemory":
+    def blank(cls, kinds: Pixels) -> TileMemory:
         """With room for the EDGE tiles among `kinds`, in the order of `edge_corners`."""
         is_edge = kinds == EDGE
         slots = is_edge * is_edge.cumsum().reshape(kinds.shape)

@@ -45,7 +45,7 @@ class FittedPlate(NamedTuple):
     size: tuple[int, int]  # the small plate's width and height
 
     @classmethod
-    def absent(cls, small: Pixels) -> "FittedPlate":
+    def absent(cls, small: Pixels) -> FittedPlate:
         """A plate that shows nothing."""
         return cls(small, small, np.zeros(small.shape[:2], bool), np.eye(3), small.shape[1::-1])
 

@@ -82,7 +82,7 @@ class _Layout(NamedTuple):
     transfer: int
 
     @classmethod
-    def of(cls, frame: av.VideoFrame) -> "_Layout":
+    def of(cls, frame: av.VideoFrame) -> _Layout:
         matrix = int(frame.colorspace)
         if matrix == _UNTAGGED and not frame.format.is_rgb:
             matrix = _BT709 if _is_hd(frame) else _BT601
@@ -181,7 +181,7 @@ def drain(graph: av.filter.Graph) -> Iterator[Any]:
     try:
         while True:
             yield graph.pull()
-    except (av.error.BlockingIOError, av.error.EOFError):
+    except av.error.BlockingIOError, av.error.EOFError:
         return
 
 

@@ -44,7 +44,7 @@ class Excerpt:
             raise UsageError(f"`start` ({self.start:g}) must be 0 or more, and before `end`.")
 
     @classmethod
-    def between(cls, clip: Clip, start: Time, end: Time | None) -> "Excerpt":
+    def between(cls, clip: Clip, start: Time, end: Time | None) -> Excerpt:
         """The same for times that may be text, such as "1:30", or timedeltas."""
         return cls(clip, as_seconds(start), None if end is None else as_seconds(end))
 

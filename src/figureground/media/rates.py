@@ -3,12 +3,11 @@
 import math
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from typing import TypeAlias
 
 from figureground._core.errors import UsageError
 from figureground.media.clip import Frame
 
-Rate: TypeAlias = float | str | Fraction
+type Rate = float | str | Fraction
 
 _NTSC_RATES = [Fraction(1000 * whole, 1001) for whole in (24, 30, 48, 60, 120)]
 _NTSC_SLACK = 0.005  # 23.98 is as common a name as 23.976
@@ -20,7 +19,7 @@ def as_rate(rate: Rate) -> Fraction:
     """Frames a second, from a number or text such as "30000/1001", which 29.97 also means."""
     try:
         exact = Fraction(str(rate)).limit_denominator(1001)
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         exact = Fraction(0)
     if not _SLOWEST <= exact <= _FASTEST:
         raise UsageError(

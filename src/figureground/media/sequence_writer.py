@@ -28,7 +28,7 @@ class PngSequence:
     digits: int = 6
 
     @classmethod
-    def named(cls, path: Path) -> "PngSequence":
+    def named(cls, path: Path) -> PngSequence:
         if pattern := re.fullmatch(r"(.*)%(\d?\d?)d", path.stem):
             return cls(path.parent, pattern[1], int(pattern[2] or 1))
         return cls(path.with_suffix(""))
@@ -45,7 +45,7 @@ class PngSequence:
         """
         try:
             header, *rows = (self.folder / f"{self.prefix}times.csv").read_bytes().splitlines()
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return []
         if header != _HEADER.encode():
             return []

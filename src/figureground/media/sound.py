@@ -97,13 +97,13 @@ class SoundTrack:
             target.cctx.format = av.AudioFormat("s32")
         return target
 
-    def _arrivals(self) -> Iterator["av.Packet[av.AudioStream] | None"]:
+    def _arrivals(self) -> Iterator[av.Packet[av.AudioStream] | None]:
         if not isinstance(self._clip, StreamClip):
             return self._source.container.demux(self._source)  # type: ignore[attr-defined]
         packets = self._clip.sound_packets(self._source.index)
         return takewhile(lambda packet: packet is not None or not self._is_finishing, packets)
 
-    def _packets(self) -> Iterator["av.Packet[av.AudioStream] | None"]:
+    def _packets(self) -> Iterator[av.Packet[av.AudioStream] | None]:
         """The track's packets, on a clock that carries on where a joined file's jumps."""
         offset = 0
         due = None

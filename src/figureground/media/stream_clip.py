@@ -72,7 +72,7 @@ class StreamClip(VideoClip):
     def sound_track(self, index: int) -> av.stream.Stream:
         return self._container.streams[index]
 
-    def sound_packets(self, index: int) -> Iterator["av.Packet[Any] | None"]:
+    def sound_packets(self, index: int) -> Iterator[av.Packet[Any] | None]:
         """A track's packets as they come in with the frames, and None whenever none is waiting."""
         waiting = self._sound[index]
         while True:
@@ -82,7 +82,7 @@ class StreamClip(VideoClip):
         self._rest.close()
         self._container.close()
 
-    def _keep_sound(self, packet: "av.Packet[Any]") -> None:
+    def _keep_sound(self, packet: av.Packet[Any]) -> None:
         if packet.stream_index in self._sound:
             self._sound[packet.stream_index].append(packet)
 

@@ -120,7 +120,7 @@ class VideoClip(Clip):
 
     def _shown(
         self,
-        decoding: "_Decoding",
+        decoding: _Decoding,
         decoded: Iterator[av.VideoFrame],
         start: float,
         end: float | None,
@@ -148,7 +148,7 @@ class VideoClip(Clip):
                 f"{self.path}: is damaged in {decoding.faults} of its frames; copy it again."
             )
 
-    def _frames(self, decoding: "_Decoding") -> Iterator[av.VideoFrame]:
+    def _frames(self, decoding: _Decoding) -> Iterator[av.VideoFrame]:
         """With their right timestamps."""
         for frame in decoding.frames():
             if self._is_shuffled and decoding.stamps:
@@ -239,7 +239,7 @@ class _Decoding:
             reach = max(self._reach.values(), default=Fraction(0))
         return reach < promised - max(_SLACK, 1 / (stream.average_rate or Fraction(25)))
 
-    def _read(self) -> Iterator["av.Packet[Any] | None"]:
+    def _read(self) -> Iterator[av.Packet[Any] | None]:
         try:
             for packet in self._container.demux():
                 index = packet.stream_index

@@ -38,7 +38,7 @@ def open_writer(
     sound: bool | None = None,
     overwrite: bool = False,
     threads: int | None = None,
-) -> "Writer":
+) -> Writer:
     """Save arrays as a video, an animation or numbered PNG files, whole or not at all.
 
     Parameters
@@ -172,13 +172,13 @@ class Writer:
             self._sound = len(shape) == 3
         self._encoder.start()
 
-    def _end(self, last: "_Abandoned | None") -> None:
+    def _end(self, last: _Abandoned | None) -> None:
         self._is_open = False
         if self._encoder.is_alive():
             self._hand_over(last)
             self._encoder.join()
 
-    def _hand_over(self, entry: "Pixels | _Abandoned | None") -> None:
+    def _hand_over(self, entry: Pixels | _Abandoned | None) -> None:
         while self._encoder.is_alive():
             with suppress(queue.Full):
                 self._waiting.put(entry, timeout=_PAUSE)

@@ -30,7 +30,7 @@ def to_yuv(pixels: Pixels, pixel_format: str) -> av.VideoFrame:
         else:
             terms = np.array([*_WEIGHTS[number], 0, _OFFSETS[number]]) * 2 ** (bits - 8)
         source = colour if number in (1, 2) else pixels
-        levels = np.frombuffer(plane, "u1" if bits == 8 else "<u2")  # type: ignore[call-overload]
+        levels = np.frombuffer(plane, "u1" if bits == 8 else "<u2")
         out = levels.reshape(plane.height, -1)
         _weigh(source.reshape(len(source), -1), plane.width, terms.astype(np.float32), out)
     return frame

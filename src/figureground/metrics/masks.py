@@ -27,7 +27,7 @@ class MaskCounts:
     false_negatives: int = 0
     true_negatives: int = 0
 
-    def __add__(self, other: "MaskCounts") -> "MaskCounts":
+    def __add__(self, other: MaskCounts) -> MaskCounts:
         return MaskCounts(*map(sum, zip(vars(self).values(), vars(other).values(), strict=True)))
 
     @property

@@ -59,7 +59,7 @@ def worded_for_page(document: Document) -> Iterator[None]:
     """Reword the errors of a block that works on `document`."""
     try:
         yield
-    except (Missing, Refusal):
+    except Missing, Refusal:
         raise
     except FiguregroundError as error:
         raise Refusal(explain(error, document.files())) from error

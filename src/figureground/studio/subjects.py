@@ -123,7 +123,7 @@ class Subjects:
             if (size := np.count_nonzero(id_map.ids == person)) > largest:
                 end = min(end, time + _ENTRANCE)
                 clearest = id_map
-                largest = size
+                largest = int(size)
             self._track_to(math.nextafter(time, math.inf))
             index += 1
         return clearest

@@ -37,7 +37,8 @@ def export_graph(module: nn.Module, examples: dict[str, Tensor], free_axes: list
 def compact(graph: bytes) -> bytes:
     """The graph with its filters stored in 16 bits, and widened as it loads."""
     model = onnx.load_model_from_string(graph)
-    for tensor in (one for one in model.graph.initializer if len(one.dims) == 4):
+    floats = (one for one in model.graph.initializer if one.data_type == onnx.TensorProto.FLOAT)
+    for tensor in (one for one in floats if len(one.dims) == 4):
         name = tensor.name
         narrow = onnx.numpy_helper.to_array(tensor).astype(np.float16)
         tensor.CopyFrom(onnx.numpy_helper.from_array(narrow, name + ".half"))

@@ -139,7 +139,7 @@ class ReferenceView:
         )
 
     @cached_property
-    def _halved(self) -> "ReferenceView":
+    def _halved(self) -> ReferenceView:
         return ReferenceView(shrink(self.image, 2))
 
     @cached_property

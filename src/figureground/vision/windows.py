@@ -14,7 +14,7 @@ class Window(NamedTuple):
     height: int
 
     @classmethod
-    def around(cls, left: int, top: int, right: int, bottom: int, stride: int) -> "Window":
+    def around(cls, left: int, top: int, right: int, bottom: int, stride: int) -> Window:
         """The box on a grid of `stride` pixels, so that results do not shift with the window."""
         x, y = left // stride * stride, top // stride * stride
         return cls(x, y, -((x - right) // stride) * stride, -((y - bottom) // stride) * stride)

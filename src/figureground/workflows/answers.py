@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from figureground._core.errors import UsageError
 from figureground._core.types import PathLike
@@ -14,10 +14,8 @@ from figureground.files.lists import Labelled
 from figureground.files.tables import Cell, open_table, path_cell, table_target, text_cell
 from figureground.files.targets import Target, names_folder
 
-Result = TypeVar("Result")
 
-
-class AnswerTable(NamedTuple, Generic[Result]):
+class AnswerTable[Result](NamedTuple):
     """The columns of a job's table, which follow `input`, and the rows of one clip's answer."""
 
     columns: Sequence[str]
@@ -85,7 +83,7 @@ def checked_targets(
     return targets
 
 
-def tasks_for_parts(
+def tasks_for_parts[Result](
     runner: Runner, function: Callable[..., Result], clips: Iterable[Labelled]
 ) -> list[Task[Result]]:
     """A task of `function(path, start=..., end=..., threads=...)` for each clip of a list."""

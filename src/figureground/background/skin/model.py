@@ -54,7 +54,7 @@ class SkinModel:
 
     @staticmethod
     @cache
-    def general() -> "SkinModel":
+    def general() -> SkinModel:
         """The shipped model of all skin in all light."""
         return SkinModel(read_archive(SHIPPED_MODEL, KIND, VERSION)[1]["odds"].astype(np.float32))
 
@@ -64,7 +64,7 @@ class SkinModel:
         *,
         scenery: Mask | None = None,
         examples: Pixels | None = None,
-    ) -> "SkinModel":
+    ) -> SkinModel:
         """A model for the people in some images.
 
         The colours of the patches that look like skin gain odds, and all others lose.

@@ -1,7 +1,6 @@
 """What the batches of every recipe have in common."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
 from torch.utils.data import Dataset
@@ -9,10 +8,8 @@ from torch.utils.data import Dataset
 from figureground.training.composites.canvas import Canvas
 from figureground.training.composites.library import Library
 
-Batch = TypeVar("Batch", covariant=True)
 
-
-class SeededBatches(Dataset[Batch]):
+class SeededBatches[Batch](Dataset[Batch]):
     """Each batch depends on the seed and its step alone, so a run resumes exactly."""
 
     def __init__(self, library: Library, seed: int, count: int) -> None:

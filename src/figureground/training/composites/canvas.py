@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,8 +11,6 @@ from numpy.typing import ArrayLike
 
 from figureground._core.types import Floats, Pixels
 from figureground.training.composites.library import Cutout, Library, load_background, load_cutout
-
-Item = TypeVar("Item")
 
 
 class Layer(NamedTuple):
@@ -22,13 +20,13 @@ class Layer(NamedTuple):
     alpha: Floats
 
     @classmethod
-    def of(cls, rgba: Floats) -> "Layer":
+    def of(cls, rgba: Floats) -> Layer:
         return cls(cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), cv2.extractChannel(rgba, 3))
 
     def on(self, scene: Floats) -> Floats:
         return self.light + scene * rgb(1 - self.alpha)
 
-    def over(self, under: "Layer") -> "Layer":
+    def over(self, under: Layer) -> Layer:
         hidden = 1 - self.alpha
         return Layer(self.light + under.light * rgb(hidden), self.alpha + under.alpha * hidden)
 
@@ -50,7 +48,7 @@ class Canvas:
         """A number whose logarithm is uniform."""
         return math.exp(self.rng.uniform(math.log(low), math.log(high)))
 
-    def pick(self, items: Sequence[Item]) -> Item:
+    def pick[Item](self, items: Sequence[Item]) -> Item:
         return items[int(self.rng.integers(len(items)))]
 
     def field(self, cells: int, channels: int = 1) -> Floats:

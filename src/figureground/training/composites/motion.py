@@ -17,12 +17,12 @@ class Motion(NamedTuple):
     start: Floats
 
     @classmethod
-    def of(cls, canvas: Canvas, flow: Floats, frames: int) -> "Motion":
+    def of(cls, canvas: Canvas, flow: Floats, frames: int) -> Motion:
         """At an uneven speed, which may turn back, and now and then from or to a standstill."""
         speeds = 1 + canvas.rng.normal(0, canvas.log_uniform(0.05, 0.7), frames).cumsum()
         if canvas.sometimes(0.15):
             speeds *= (np.arange(frames) < canvas.rng.integers(frames))[:: canvas.pick([1, -1])]
-        progress = speeds.cumsum()
+        progress = speeds.cumsum(dtype=np.float32)
         y, x = grid(canvas.size)
         return cls(flow, progress - progress.mean(), cv2.merge([x, y]))
 

@@ -114,7 +114,7 @@ def relight(canvas: Canvas, scene: Floats) -> Floats:
         scene = np.minimum(scene, rng.uniform(0.7, 0.95))
     if canvas.sometimes(0.06):
         # A patch of sun has moved, or the photographer cast a shadow.
-        patch = np.clip(canvas.field(4) * canvas.log_uniform(2, 20) - 1, 0, 1)
+        patch: Floats = np.clip(canvas.field(4) * canvas.log_uniform(2, 20) - 1, 0, 1)
         scene = scene * rgb(1 + rng.uniform(-0.35, 0.3) * patch)
     return scene
 

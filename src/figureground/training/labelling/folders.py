@@ -60,7 +60,7 @@ def _label(mediapipe: Path, paths: tuple[Path, Path]) -> None:
 
 
 @cache
-def _labeller(mediapipe: Path) -> "Labeller":
+def _labeller(mediapipe: Path) -> Labeller:
     from figureground.training.labelling.labeller import Labeller  # transformers is slow to load
 
     torch.set_num_threads(1)

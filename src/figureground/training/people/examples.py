@@ -41,7 +41,7 @@ class Example:
     is_exact: bool = True
 
     @classmethod
-    def empty(cls, scene: Floats) -> "Example":
+    def empty(cls, scene: Floats) -> Example:
         shape = scene.shape[:2]
         return cls(scene, np.zeros(shape, np.float32), np.zeros(shape, np.uint8))
 

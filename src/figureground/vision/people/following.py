@@ -103,7 +103,7 @@ class PersonFollower:
         segmentation = self._run(frame, np.ones(shape, bool), shape)
         probability = segmentation.probability_map(shape)
         # A first answer has no earlier one to be averaged with.
-        multiscale = self._key is None and self._is_thorough and probability.max() > POSSIBLE
+        multiscale = self._key is None and self._is_thorough and bool(probability.max() > POSSIBLE)
         if multiscale or box_around(probability > POSSIBLE, shape) != whole(shape):
             segmentation = self._run(frame, probability > POSSIBLE, shape, multiscale=multiscale)
             probability = segmentation.probability_map(shape)

@@ -75,7 +75,7 @@ class _Layer:
         """Learn its depth from the pixels that several layers cover."""
         shared = self.mask & overlap
         count = np.count_nonzero(shared)
-        self.is_clear = count <= _OVERLAP * np.count_nonzero(self.mask)
+        self.is_clear = bool(count <= _OVERLAP * np.count_nonzero(self.mask))
         if count:
             self._misfits += cv2.absdiff(self.picture(), gray)[shared].sum(), count
 

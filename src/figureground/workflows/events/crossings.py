@@ -30,7 +30,7 @@ def as_line(ends: Sequence[float] | str) -> Line:
         start, end = np.array(parse_box(ends) if isinstance(ends, str) else ends, float).reshape(
             2, 2
         )
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         start = end = np.zeros(2)
     run = end - start
     if not 0 < np.hypot(*run) < np.inf:

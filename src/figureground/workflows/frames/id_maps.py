@@ -36,7 +36,7 @@ class IdMap(NamedTuple):
     next_time: float = np.inf
 
     @classmethod
-    def of_people(cls, people: Iterable[TrackedPerson], shape: tuple[int, ...]) -> "IdMap":
+    def of_people(cls, people: Iterable[TrackedPerson], shape: tuple[int, ...]) -> IdMap:
         ratio = working_ratios(shape[1], shape[0])[0]
         ids = np.zeros([-(-side // ratio) for side in shape[:2]], np.uint16)
         for person in people:
@@ -44,7 +44,7 @@ class IdMap(NamedTuple):
         return cls(ids, shape)
 
     @staticmethod
-    def unpack(packed: bytes) -> "IdMap":
+    def unpack(packed: bytes) -> IdMap:
         return pickle.loads(zlib.decompress(packed))
 
     def pack(self) -> bytes:

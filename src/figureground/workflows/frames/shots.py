@@ -2,13 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
 
 from figureground._core.types import Pixels
 from figureground.media import Excerpt, Frame
 from figureground.vision.shots import ShotDetector, Transition
-
-Method = TypeVar("Method")
 
 
 @dataclass(frozen=True)
@@ -25,7 +22,7 @@ class Shot:
             yield frame
 
 
-class PerShot(Generic[Method]):
+class PerShot[Method]:
     """What `prepare` makes of the footage from the start of each shot on."""
 
     def __init__(self, excerpt: Excerpt, prepare: Callable[[Excerpt], Method]) -> None:

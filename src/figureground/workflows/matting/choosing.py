@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,6 @@ from figureground.vision.shapes import distances_to, grow, parts_touching
 from figureground.workflows.frames.id_maps import IdMap, id_maps
 
 Subject = str | Sequence[Time]
-Extra = TypeVar("Extra")
 
 # Chosen by hand.
 _FAINT = 0.02  # alpha that joins hair to its head
@@ -83,7 +82,7 @@ class Choice:
                     return
         raise _not_in_excerpt(excerpt, waiting[0][2])
 
-    def with_id_maps(
+    def with_id_maps[Extra](
         self, items: Iterator[tuple[Frame, Extra]]
     ) -> Generator[tuple[Frame, Extra, IdMap]]:
         """Take the excerpt's frames again from the first, each with anything else."""

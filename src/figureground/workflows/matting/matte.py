@@ -7,11 +7,10 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 from tempfile import gettempdir
-from typing import Any
 
 from figureground._core.checks import as_list
 from figureground._core.errors import UsageError
-from figureground._core.threads import Item, queue_depth, run_ahead, thread_budget
+from figureground._core.threads import queue_depth, run_ahead, thread_budget
 from figureground._core.types import Box, Floats, PathLike, Progress
 from figureground.batch.job import JobFiles, as_function
 from figureground.files.plates import find_plate
@@ -29,6 +28,7 @@ from figureground.vision import PersonModel
 from figureground.workflows.frames.backdrops import Background, backdrop_file
 from figureground.workflows.frames.cropping import Extent, Spool
 from figureground.workflows.frames.finish import Finish, Matted
+from figureground.workflows.frames.id_maps import IdMap
 from figureground.workflows.frames.jobs import VideoJob
 from figureground.workflows.frames.tables import as_person_model
 from figureground.workflows.frames.transparency import opacity_of, originals_of, within
@@ -265,18 +265,20 @@ class MatteJob(VideoJob):
         """Each frame's coarse matte. Decoding, tracking and observing each run on a thread."""
         with ExitStack() as stack:
 
-            def stage(items: Iterable[Item]) -> Generator[Item]:
+            def stage[Item](items: Iterable[Item]) -> Generator[Item]:
                 return stack.enter_context(closing(run_ahead(items, queue_depth(self.cores))))
 
             decoded = stage(with_masks(excerpt, self.masks))
-            tracked: Iterable[tuple[Frame, Floats | None, Any]] = (
+            tracked: Iterable[tuple[Frame, Floats | None, IdMap | None]] = (
                 stage(choice.with_id_maps(decoded)) if choice else ((*one, None) for one in decoded)
             )
             for frame, seen, id_map in stage(
                 (frame, observe(matter, frame.pixels, mask), ids) for frame, mask, ids in tracked
             ):
                 estimate = estimate_observed(matter, seen)
-                yield frame, only_chosen(estimate, id_map, choice.ids) if choice else estimate
+                if choice and id_map:
+                    estimate = only_chosen(estimate, id_map, choice.ids)
+                yield frame, estimate
 
     def _matted(
         self,
