@@ -61,7 +61,7 @@ class Batch(NamedTuple):
     ratio: Tensor
     is_exact: Tensor
 
-    def mirrored(self) -> "Batch":
+    def mirrored(self) -> Batch:
         *pictures, corners, ratio, is_exact = self
         last = ratio[:, None] * self.frames.shape[-1] - TILE
         corners = torch.stack([corners[..., 0], last - corners[..., 1]], 2)

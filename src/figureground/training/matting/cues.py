@@ -81,15 +81,18 @@ def with_person_cue(person: Tensor, plan: PersonPlan) -> Tensor:
     """The cue's planes (N, T, 2, H, W) with the answers that `plan` asks for."""
     count, _, _, side, _ = person.shape
     device = person.device
-    views = plan.views.flatten(0, 1).contiguous(memory_format=torch.channels_last) / 255
+    is_asked = (plan.keys >= 0)[..., None, None]
+    if not is_asked.any():
+        return person
+    keys = _KEYFRAMES * torch.arange(count, device=device)[:, None] + plan.keys
+    shown, order = keys.where(plan.keys >= 0, keys[plan.keys >= 0][0]).unique(return_inverse=True)
+    views = plan.views.flatten(0, 1)[shown].contiguous(memory_format=torch.channels_last) / 255
     with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
         answers = _person_network(device)(views).person.sigmoid()
-    keys = _KEYFRAMES * torch.arange(count, device=device)[:, None] + plan.keys.clamp(0)
     grid = (2 * plan.places.flatten(0, 1) + 1) / side - 1
     carried = functional.grid_sample(
-        answers[keys.flatten()], grid, padding_mode="border", align_corners=False
+        answers[order.flatten()], grid, padding_mode="border", align_corners=False
     )
-    is_asked = (plan.keys >= 0)[..., None, None]
     answer = torch.where(is_asked, carried.view_as(person[:, :, 0]), person[:, :, 0])
     return torch.stack([answer.to(person.dtype), person[:, :, 1]], 2)
 

@@ -17,6 +17,7 @@ from figureground.training.layers import DecoderBlock, Residual, capped, head
 # The most of a memory that is kept for one more frame. So a long clip is like the short takes of
 # training, and nothing can stick.
 _MOST_KEPT = 0.85
+_OVERSHOOT = 0.2
 
 
 class Memory(NamedTuple):
@@ -136,7 +137,7 @@ class CoarseNetwork(nn.Module):
             logit, gate, wariness = answer.chunk(3, 1)
             new = logit.sigmoid()
             change = last - 1 - new
-            kept = _MOST_KEPT * (gate - wariness * change.abs()).sigmoid() * last.clamp(max=1)
+            kept = _MOST_KEPT * (gate - wariness * change.abs()).sigmoid() * _is_known(last)
             alphas.append(new + kept * change)
             last = 1 + alphas[-1]
         change = 0.25 * self.colour_head(features).float()
@@ -204,7 +205,7 @@ class Refiner(nn.Module):
         recalled = self.recall(torch.cat([change.abs(), carried - prior], 1).clamp(-1, 1)).relu()
         hidden = (seen + self.mix_recalled(recalled)).relu()
         shift, gate, kept, tint = self.answer(hidden).float().split([4, 4, 4, 12], 1)
-        kept = _MOST_KEPT * (2 * kept - 1).sigmoid() * last.clamp(max=1)
+        kept = _MOST_KEPT * (2 * kept - 1).sigmoid() * _is_known(last)
         alpha = self._clip(_blend(prior + shift + gate * (mix - prior), carried, kept))
         # The matting equation solved for F: F = I + (1 - alpha)(F - B).
         clear = (1 - alpha.detach()) / DIFFERENCE_GAIN
@@ -212,9 +213,14 @@ class Refiner(nn.Module):
         return torch.cat([colour, alpha], 1), torch.cat([level, 1 + alpha], 1)
 
     def _clip(self, values: Tensor) -> Tensor:
-        """Clip to 0..1; in training, a wrongly clipped value still gets its gradient."""
-        clipped = values.clamp(0, 1)
-        return clipped.detach() + (values - values.detach()) if self.training else clipped
+        """Clip to 0..1. In training, a value just outside still gets its gradient.
+
+        Those further out must not: nothing would stop them from growing without end.
+        """
+        if not self.training:
+            return values.clamp(0, 1)
+        near = values.clamp(-_OVERSHOOT, 1 + _OVERSHOOT)
+        return near + (near.clamp(0, 1) - near).detach()
 
 
 class MattingNetwork(nn.Module):
@@ -243,6 +249,11 @@ class MattingNetwork(nn.Module):
     def pair_for(self, *, is_bare: bool) -> tuple[CoarseNetwork, Refiner]:
         """The networks for frames with no plate at all, or for the others."""
         return (self.bare_coarse, self.bare_refiner) if is_bare else (self.coarse, self.refiner)
+
+
+def _is_known(last: Tensor) -> Tensor:
+    """1 where a memory of alpha holds one, and 0 where it is blank."""
+    return last.detach().clamp(max=1)
 
 
 def _inner(tiles: Tensor) -> Tensor:

@@ -31,7 +31,7 @@ def export_model(network: MattingNetwork, path: Path, settings: Mapping[str, obj
     graphs = [_coarse_graph(network.coarse), _coarse_graph(network.bare_coarse)]
     graphs += [_refiner_graph(network.refiner), _refiner_graph(network.bare_refiner)]
     weights = {name: _narrowed(one).cpu().numpy() for name, one in network.state_dict().items()}
-    quantised = dict(zip(FORMAT.networks, map(quantise, graphs), strict=True))
+    quantised = dict(zip(FORMAT.networks, map(compact, map(quantise, graphs)), strict=True))
     FORMAT.save(path, [*map(compact, graphs)], settings, quantised, weights)
 
 
