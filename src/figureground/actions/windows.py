@@ -102,7 +102,8 @@ def _joined(windows: Iterable[Window]) -> Window:
     rest = iter(windows)
     total = next(rest)
     for one in rest:
-        added = list(map(np.add, total.statistics, one.statistics, strict=True))
+        # A window with no trajectories has no statistics.
+        added = list(map(np.add, total.statistics, one.statistics, strict=False))
         total = Window(
             total.start,
             one.end,
