@@ -5,7 +5,6 @@ import pytest
 from figureground import InputError, UsageError
 from figureground.gait import Walk, Walker, find_walks, leg_region
 from figureground.gait.walks import main_walks
-from figureground.vision import TrackedPerson
 
 
 @pytest.fixture(scope="module")
@@ -78,19 +77,6 @@ def test_two_walkers_who_cross_keep_their_own_tracks():
         assert min(apart(walk, find_walks(alone)[0]) for walk in walks) < 0.006
     with pytest.raises(InputError, match="several walkers"):
         main_walks(walks)
-
-
-def test_with_tracked_people_only_they_walk(masks):
-    def person(mask):
-        box = cv2.boundingRect(mask)
-        return TrackedPerson(7, box, 1, None, None, None, np.ones((1, 1), bool), (480, 320))
-
-    both = [np.vstack([mask, np.fliplr(mask)]) for mask in masks]
-    assert len(find_walks(both)) == 2
-    (walk,) = find_walks(both, people=[[person(mask)] for mask in masks])
-    assert walk.walker == 1 and walk.boxes[:, 1].max() < 240
-    with pytest.raises(UsageError, match="`people` must have"):
-        find_walks(both, people=[[]])
 
 
 def test_no_walker_and_too_short_a_walk_are_told_apart(masks):

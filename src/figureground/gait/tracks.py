@@ -1,21 +1,17 @@
 """Each walker's silhouettes through time. The tracker says whose each one is."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from figureground._core.errors import UsageError
 from figureground._core.types import Box
 from figureground.gait.silhouettes import Silhouette, binarise, find_silhouettes
-from figureground.vision.association import LONGEST_OCCLUSION, Tracks
+from figureground.vision import association
 from figureground.vision.boxes import area, iou, shared_area
 from figureground.vision.detections import Detection
-from figureground.vision.people.identities import TrackedPerson, box_of
-
-Seen = Mapping[Hashable, Silhouette | None]  # None for someone whom another overlaps
 
 # Chosen by hand.
 _MOST_MISSED = 40  # frames for which a walker may be out of view
@@ -37,23 +33,17 @@ class Track:
     silhouettes: list[Silhouette] = field(default_factory=list)
 
 
-def track_figures(
-    masks: Iterable[ArrayLike], people: Iterable[Sequence[TrackedPerson]] | None = None
-) -> Iterator[Track]:
-    """A track for each of `people`, or else for each figure, as each ends.
-
-    Someone who returns gets a new one: like clothes must not put a stranger into a gallery.
-    """
-    tracks: dict[Hashable, Track] = {}
+def track_figures(masks: Iterable[ArrayLike]) -> Iterator[Track]:
+    """A track for each figure, as each ends. Someone who returns gets a new one."""
+    tracks: dict[association.Track, Track] = {}
     walkers = count(1)
-    for frame, seen in enumerate(_by_place(masks) if people is None else _by_id(masks, people)):
+    for frame, seen in enumerate(_followed(masks)):
         for key, figure in seen.items():
             if key not in tracks:
                 tracks[key] = Track(next(walkers))
             tracks[key].last_seen = frame
-            if figure:
-                tracks[key].frames.append(frame)
-                tracks[key].silhouettes.append(figure)
+            tracks[key].frames.append(frame)
+            tracks[key].silhouettes.append(figure)
         for key, track in list(tracks.items()):
             if frame - track.last_seen > _MOST_MISSED:
                 yield tracks.pop(key)
@@ -63,26 +53,21 @@ def track_figures(
     yield from tracks.values()
 
 
-def _by_id(masks: Iterable[ArrayLike], people: Iterable[Sequence[TrackedPerson]]) -> Iterator[Seen]:
-    frames = iter(people)
-    for mask in map(binarise, masks):
-        if (present := next(frames, None)) is None:
-            raise UsageError("`people` must have a list for each of `masks`.")
-        boxes = {person.id: box_of(person, mask.shape) for person in present}
-        yield dict.fromkeys(boxes) | _own_figures(find_silhouettes(mask), boxes)
-
-
-def _by_place(masks: Iterable[ArrayLike]) -> Iterator[Seen]:
-    """Masks show the person network nothing, so the figures themselves are tracked."""
-    tracks = Tracks(smallest_still=0, remembers=False)
+def _followed(masks: Iterable[ArrayLike]) -> Iterator[dict[association.Track, Silhouette]]:
+    """The figures of each frame that show one walker alone, by the tracker's track."""
+    tracks = association.Tracks(smallest_still=0, remembers=False)
     for frame, mask in enumerate(masks):
-        now = frame * LONGEST_OCCLUSION / _MOST_MISSED  # masks have no clock
+        now = frame * association.LONGEST_OCCLUSION / _MOST_MISSED  # masks have no clock
         figures = find_silhouettes(binarise(mask))
         expected = {track: track.predicted_box(now) for track in tracks.current if track.id}
         apart = [figure for figure, owners in _claims(figures, expected) if len(owners) < 2]
         found = [Detection(_steady_box(figure), _SOLID) for figure in apart]
         boxes = {track: track.last.box for track in tracks.update(None, found, now)}
-        yield _own_figures(apart, boxes)
+        yield {
+            owners[0]: figure
+            for figure, owners in _claims(apart, boxes)
+            if len(owners) == 1 and boxes[owners[0]][3] > _OWN_HEIGHT * figure.box[3]
+        }
 
 
 def _steady_box(figure: Silhouette) -> Box:
@@ -91,7 +76,7 @@ def _steady_box(figure: Silhouette) -> Box:
     return round(figure.x - width / 2), y, width, height
 
 
-def _claims[Key: Hashable](
+def _claims[Key](
     figures: list[Silhouette], boxes: Mapping[Key, Box]
 ) -> list[tuple[Silhouette, list[Key]]]:
     """Each figure, with those whose boxes it fits best."""
@@ -104,14 +89,3 @@ def _claims[Key: Hashable](
         tallest = max((boxes[key][3] for key in owners), default=0)
         owners[:] = [key for key in owners if boxes[key][3] > _LIKE_HEIGHT * tallest]
     return claims
-
-
-def _own_figures[Key: Hashable](
-    figures: list[Silhouette], boxes: Mapping[Key, Box]
-) -> dict[Hashable, Silhouette]:
-    """The figures that show one walker alone."""
-    return {
-        owners[0]: figure
-        for figure, owners in _claims(figures, boxes)
-        if len(owners) == 1 and boxes[owners[0]][3] > _OWN_HEIGHT * figure.box[3]
-    }

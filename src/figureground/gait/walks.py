@@ -1,7 +1,7 @@
 """From masks to walks: straight stretches, their gait cycles, and their energy images."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -15,7 +15,6 @@ from figureground._core.types import Floats, Pixels
 from figureground.gait.rhythm import SHORTEST_STEP, find_period
 from figureground.gait.silhouettes import HEIGHT, WIDTH, normalise
 from figureground.gait.tracks import Track, track_figures
-from figureground.vision import TrackedPerson
 
 # Chosen by hand. Distances are in the walker's heights.
 _TURN = 0.5  # the distance travelled back, after which a walker has turned
@@ -94,18 +93,13 @@ class Walk:
         return 120 * rate / self.period if self.period else 0
 
 
-def find_walks(
-    masks: Iterable[ArrayLike], *, people: Iterable[Sequence[TrackedPerson]] | None = None
-) -> list[Walk]:
+def find_walks(masks: Iterable[ArrayLike]) -> list[Walk]:
     """Track the figures in a clip's masks, and measure each straight stretch that one walks.
 
     Parameters
     ----------
     masks
         An (H, W) mask for each frame, of bools, 0 and 1, or noisy gray levels.
-    people
-        What `figureground.vision.track_people` finds in the same frames. Then only people walk,
-        and they are told apart by their looks too. Without it, every upright figure is followed.
 
     Returns
     -------
@@ -131,7 +125,7 @@ def find_walks(
         raise UsageError("`masks` must be arrays; figureground.media.open_clip reads a file.")
     walks: list[Walk] = []
     longest = 0
-    for track in track_figures(masks, people):
+    for track in track_figures(masks):
         if not track.frames:
             continue
         longest = max(longest, len(track.frames))

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import ceil, dist
+from math import dist
 
 import numpy as np
 
@@ -56,17 +56,12 @@ class TrackedPerson:
         return mask_of(self, self._shape)
 
 
-def box_of(person: TrackedPerson, shape: tuple[int, ...]) -> Box:
-    """The person's box in a copy of their frame that has another size."""
-    scale = np.tile(np.divide(shape[1::-1], person._shape[1::-1]), 2)
-    x, y, width, height = np.rint(scale * person.box).astype(int).tolist()
-    return x, y, width, height
-
-
 def mask_of(person: TrackedPerson, shape: tuple[int, ...]) -> Mask:
     """The person's mask in a copy of their frame that has another size."""
+    scale = np.tile(np.divide(shape[1::-1], person._shape[1::-1]), 2)
+    x, y, width, height = np.rint(scale * person.box).astype(int).tolist()
     mask = np.zeros(shape[:2], bool)
-    if (inside := mask[as_index(box_of(person, shape))]).size:
+    if (inside := mask[as_index((x, y, width, height))]).size:
         inside[:] = resized(person._silhouette, inside.shape[::-1])
     return mask
 
@@ -108,9 +103,7 @@ def track_people(
     rate = float(getattr(getattr(frames, "clip", frames), "rate", 25) if rate is None else rate)
     if not 0 < rate < np.inf:
         raise UsageError(f"`rate` must be a positive number of frames a second, not {rate}.")
-    return tracked(
-        frames, rate, model or PersonModel(threads=thread_budget(None)), stride_for(rate)
-    )
+    return _tracked(frames, rate, model or PersonModel(threads=thread_budget(None)))
 
 
 def people_of_photo(model: PersonModel, photo: Pixels) -> list[TrackedPerson]:
@@ -121,17 +114,17 @@ def people_of_photo(model: PersonModel, photo: Pixels) -> list[TrackedPerson]:
     ]
 
 
-def stride_for(rate: float, runs_a_second: float = _RUNS_A_SECOND) -> int:
+def stride_for(rate: float) -> int:
     """The tracker works on every so-manyth frame."""
-    return max(1, round(rate / runs_a_second))
+    return max(1, round(rate / _RUNS_A_SECOND))
 
 
-def tracked(
-    frames: Iterable[Pixels], rate: float, model: PersonModel, stride: int
+def _tracked(
+    frames: Iterable[Pixels], rate: float, model: PersonModel
 ) -> Iterator[list[TrackedPerson]]:
-    """`track_people`, with the network run on every `stride`th frame."""
+    stride = stride_for(rate)
     tracker = PersonTracker(model, stride / rate)
-    delay = max(stride * ceil(CONFIRMATION * rate / stride + 1), round(_DELAY * rate))
+    delay = max(2 * stride, round(_DELAY * rate))
     waiting: deque[dict[Track, Detection]] = deque()
     shape: tuple[int, ...] = ()
     last = truncation = None

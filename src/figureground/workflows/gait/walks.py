@@ -2,10 +2,9 @@
 
 import os
 from array import array
-from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import closing
-from itertools import chain, islice, tee
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,14 +19,11 @@ from figureground.background.model.sizes import working_ratio
 from figureground.gait import Walk, find_walks
 from figureground.media import Excerpt, open_clip
 from figureground.media.excerpt import no_frames_error
-from figureground.vision import PersonModel
 from figureground.vision.colour import has_colour
-from figureground.vision.people.identities import stride_for, tracked
 from figureground.vision.resample import shrink
 
 _OPENING_FRAMES = 450  # are held at the working size, 300 MB at most, so as to be decoded once
 # Chosen by hand.
-_RUNS_A_SECOND = 5  # of the person network; a walker's box is foreseeable for that long
 _PLATE_FRAMES = 24  # of those, about so many make the plate
 _DARK = 32  # levels; most of an energy image is darker
 _LEAST_PLAIN = 0.6  # of a mask's pixels are black or white
@@ -86,8 +82,7 @@ def read_walks(
                 walks = find_walks(frame[..., 0] for frame in frames)
             else:
                 ratio = working_ratio((clip.height, clip.width))
-                small = (shrink(frame, ratio) for frame in frames)
-                walks = _walks_of_people(small, float(clip.rate), threads)
+                walks = find_walks(_subtract(frames, ratio, threads))
     except TruncatedError:
         raise
     except InputError as error:
@@ -121,27 +116,16 @@ def _holds_masks(excerpt: Excerpt) -> bool:
         return all(_is_mask(frame.pixels) for frame in frames)
 
 
-def _walks_of_people(frames: Iterator[Pixels], rate: float, threads: int) -> list[Walk]:
-    """The tracker says who is where. Subtraction outlines them, since it sees every frame."""
-    masks: deque[Mask] = deque()
-
-    def pictures() -> Iterator[Pixels]:
-        with closing(_subtract(frames, threads)) as subtracted:
-            for frame, mask in subtracted:
-                masks.append(mask)
-                yield frame
-
-    stride = stride_for(rate, _RUNS_A_SECOND)
-    clock, people = tee(tracked(pictures(), rate, PersonModel(threads=threads), stride))
-    return find_walks((masks.popleft() for _ in clock), people=people)
-
-
-def _subtract(frames: Iterator[Pixels], threads: int) -> Generator[tuple[Pixels, Mask]]:
-    opening = deque(islice(frames, _OPENING_FRAMES))
+def _subtract(frames: Iterator[Pixels], ratio: int, threads: int) -> Iterator[Mask]:
+    small = (shrink(frame, ratio) for frame in frames)
+    opening = list(islice(small, _OPENING_FRAMES))
     model = ChangeModel()
-    sample = list(opening)[:: 1 + len(opening) // _PLATE_FRAMES]
+    sample = opening[:: 1 + len(opening) // _PLATE_FRAMES]
     subtractor = Subtractor(estimate_plate(sample, model=model, threads=threads), model=model)
 
-    held = (opening.popleft() for _ in range(len(opening)))
-    pairs = ((frame, subtractor.update(frame)) for frame in chain(held, frames))
-    return run_ahead(pairs, queue_depth(threads))
+    def masks() -> Iterator[Mask]:
+        while opening:
+            yield subtractor.update(opening.pop(0))
+        yield from map(subtractor.update, small)
+
+    return run_ahead(masks(), queue_depth(threads))
