@@ -19,7 +19,7 @@ from figureground.media import write_image
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# These take long, or need a server; they have tests of their own, and are only parsed here.
+# These take long, or need a server. Like the README's first command, they have tests of their own.
 ONLY_PARSED = {"train", "adapt", "studio"}
 
 
@@ -109,7 +109,7 @@ def test_a_page_s_links_lead_somewhere_and_its_examples_run(page, text):
                 re.sub(r"[^\w-]", "", one.lower().replace(" ", "-")) for one in headings
             ]
     for words in command_lines(text):
-        if words[0] in ONLY_PARSED or "--cluster" in words:
+        if words[0] in ONLY_PARSED or "--cluster" in words or "examples/walk.mp4" in words:
             parse(words)
             continue
         with Path("printed").open("w") as printed, redirect_stdout(printed):

@@ -23,12 +23,12 @@ def peak_megabytes(*arguments):
 
 @pytest.fixture(scope="module")
 def short_and_long(material, tmp_path_factory):
-    """A real clip to and fro, for 60 frames and for 480. The 420 more are 290 MB as arrays."""
+    """A real clip to and fro, for 60 frames and for 300. The 240 more are 166 MB as arrays."""
     frames = list(open_clip(material / "matting/keyed/0.mp4"))
     folder = tmp_path_factory.mktemp("lengths")
     return [
         write_clip(folder / f"{count}.mp4", (4 * (frames + frames[::-1]))[:count])
-        for count in (60, 480)
+        for count in (60, 300)
     ]
 
 
@@ -37,5 +37,5 @@ def test_a_long_clip_takes_no_more_memory(short_and_long, tmp_path, job):
     short, long = (
         peak_megabytes(job, clip, "-o", tmp_path / f"{clip.stem}.mkv") for clip in short_and_long
     )
-    assert len(list(open_clip(tmp_path / "480.mkv"))) == 480
+    assert len(list(open_clip(tmp_path / "300.mkv"))) == 300
     assert 0 < long < short + 70

@@ -93,6 +93,13 @@ def test_a_cut_out_of_a_photo_has_the_soft_edge_that_its_label_lacks():
     assert not list(cut_out(cluttered, label))
 
 
+def test_a_value_far_past_the_clipping_gets_no_gradient():
+    values = torch.tensor([-9, -0.1, 0.5, 1.1, 9], requires_grad=True)
+    clipped = MattingNetwork().refiner._clip(values)
+    clipped.sum().backward()
+    assert clipped.tolist() == [0, 0, 0.5, 1, 1] and values.grad.tolist() == [0, 1, 1, 1, 0]
+
+
 def test_both_networks_learn(folders):
     torch.manual_seed(0)
     lesson = lesson_of(folders, 0, 1)
@@ -115,7 +122,8 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does_and_exports_faithfully(fo
     with pytest.raises(UsageError, match="repeat those settings"):
         train(folders, tmp_path / "resumed.npz", seed=1)
     steps = []
-    train(folders, tmp_path / "resumed.npz", progress=lambda step, _: steps.append(step))
+    unexported = RECIPE._replace(export=lambda *_: None)
+    train(folders, tmp_path / "resumed.npz", unexported, progress=lambda n, _: steps.append(n))
     train(folders, tmp_path / "whole.npz", threads=2)
     resumed, whole = (
         torch.load(tmp_path / f"{name}.npz.run/checkpoint.pt")["network"]
@@ -155,8 +163,9 @@ def test_the_shipped_file_holds_the_weights_of_its_graphs(folders, tmp_path):
 
 
 def test_training_without_a_plate_leaves_the_other_networks_alone(folders, tmp_path):
-    train(folders, tmp_path / "m.npz", BARE_RECIPE, start_from=SHIPPED_MODEL, steps=1)
-    before, after = (FORMAT.weights(path) for path in (SHIPPED_MODEL, tmp_path / "m.npz"))
+    before, after = load_network(SHIPPED_MODEL).state_dict(), {}
+    recipe = BARE_RECIPE._replace(export=lambda network, *_: after.update(network.state_dict()))
+    train(folders, tmp_path / "m.npz", recipe, start_from=SHIPPED_MODEL, steps=1)
     changed = {
         name.split(".")[0] for name in before if not np.array_equal(before[name], after[name])
     }

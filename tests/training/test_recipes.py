@@ -39,7 +39,10 @@ def tiny_encoder(path, width=64):
     config = transformers.Dinov2Config(
         hidden_size=width, num_hidden_layers=4, num_attention_heads=1, image_size=56
     )
-    (model := transformers.Dinov2Model(config).eval()).save_pretrained(path)
+    model = transformers.Dinov2Model(config).eval()
+    for weight in model.parameters():
+        weight.data += 0.02 * torch.randn_like(weight)  # or many would be all 0 or all 1
+    model.save_pretrained(path)
     return model, str(path / "model.safetensors")
 
 

@@ -31,7 +31,7 @@ class Memory(NamedTuple):
     alpha: Tensor
 
     @classmethod
-    def blank(cls, cues: Tensor) -> "Memory":
+    def blank(cls, cues: Tensor) -> Memory:
         """For the first of a take's frames, whose cues these are."""
         count, _, height, width = cues.shape
         return cls(

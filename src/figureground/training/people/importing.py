@@ -106,5 +106,5 @@ def _nameless_weights(
     weights: dict[str, Tensor] = {
         name: one for name, one in encoder.named_parameters("pretrained") if "_gain" in name
     }
-    weights |= dict(zip(weights, gains, strict=False))  # gains of 1 are not stored
+    weights |= dict(zip(weights, gains, strict=True))
     return {**weights, "pretrained.class_token": constants("Concat", (1, 1, encoder.width))[0]}
