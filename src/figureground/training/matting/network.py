@@ -17,6 +17,8 @@ from figureground.training.layers import DecoderBlock, Residual, capped, head
 # The most of a memory that is kept for one more frame. So a long clip is like the short takes of
 # training, and nothing can stick.
 _MOST_KEPT = 0.85
+# With no plate, most of what is neither 0 nor 1 is doubt, which would show as a haze.
+_DECISIVENESS = 2.5
 _OVERSHOOT = 0.2
 
 
@@ -45,7 +47,7 @@ class Memory(NamedTuple):
 class CoarseAnswer(NamedTuple):
     """`alpha` (N, 1, H, W), foreground and background (N, 6, H, W), and what to remember.
 
-    `logit` is that of alpha before it is blended with the last.
+    `logit` is that of alpha before it is sharpened, and blended with the last.
     """
 
     alpha: Tensor
@@ -135,7 +137,7 @@ class CoarseNetwork(nn.Module):
         alphas = []
         for answer in _frames(answers, frames):
             logit, gate, wariness = answer.chunk(3, 1)
-            new = logit.sigmoid()
+            new = (logit if self.has_plate else _DECISIVENESS * logit).sigmoid()
             change = last - 1 - new
             kept = _MOST_KEPT * (gate - wariness * change.abs()).sigmoid() * _is_known(last)
             alphas.append(new + kept * change)
