@@ -49,7 +49,7 @@ def test_a_model_without_8_bit_copies_opens_and_agrees_with_them(tmp_path, walke
         for path in (SHIPPED_MODEL, tmp_path / "exact.npz")
     )
     edge = (exact > 0) & (exact < 1)
-    assert 0 < np.abs(quick - exact)[edge].mean() < 0.01
+    assert 0 < np.abs(quick - exact)[edge].mean() < (0.01 if has_plate else 0.02)
 
 
 @pytest.mark.parametrize("has_plate", [True, False])

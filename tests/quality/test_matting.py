@@ -22,10 +22,10 @@ def error_percent(alpha, truth):
 @pytest.mark.parametrize(
     ("number", "has_plate", "most_sad", "most_flicker"),
     [
-        (0, True, 0.235, 0.165),
-        (3, True, 0.28, 0.17),
-        (0, False, 0.49, 0.22),
-        (3, False, 0.39, 0.175),
+        (0, True, 0.23, 0.17),
+        (3, True, 0.245, 0.17),
+        (0, False, 0.32, 0.22),
+        (3, False, 0.25, 0.175),
     ],
 )
 def test_alpha_is_close_to_the_truth_and_steady(

@@ -70,8 +70,11 @@ class SubjectRule:
             return np.clip(alpha, _lower_bound(sure), _upper_bound(sure))
         # Blobs are followed at half the size, which is a quarter of the work.
         solid = alpha[::2, ::2] > 0.5
+        touched = grow(alpha > ALPHA_TOLERANCE, _LOOSE_HAIR)[::2, ::2].copy()
+        # The faint trace that memory leaves of a fast thing must not be followed in its place.
+        present = parts_touching(touched, grow(alpha > 0.5, 1)[::2, ::2])
         labels, blobs = self._blobs.update(
-            grow(alpha > ALPHA_TOLERANCE, _LOOSE_HAIR)[::2, ::2].copy(),
+            present,
             at_scale(plate.homography, 1 / 2),
             None if self._has_people is False else lambda blob: holds_person(blob & solid),
         )
@@ -82,7 +85,7 @@ class SubjectRule:
         kept = np.zeros(len(blobs) + 1, bool)
         kept[labels[evident]] = True
         kept[1:] &= [self._is_subject(blob, solid.shape) for blob in blobs.values()] or True
-        if kept[1:].all() and person is None:
+        if kept[1:].all() and person is None and np.array_equal(present, touched):
             return alpha
         most = enlarge(kept.take(labels).astype(np.float32), 2, alpha.shape)
         least = np.zeros_like(most)
