@@ -19,7 +19,7 @@ def test_edges_are_sharp_at_every_size(model, size):
     matte, truth = Matter(scene.room, model=model).matte(scene.frame()), scene.alpha()
     assert (matte.alpha.dtype, matte.foreground.shape) == (np.float32, (*size[::-1], 3))
     outline = np.count_nonzero(cv2.Canny((255 * truth).astype(np.uint8), 100, 200))
-    assert np.abs(matte.alpha - truth).sum() / outline < (0.55 if size[0] < 200 else 0.5)
+    assert np.abs(matte.alpha - truth).sum() / outline < 0.5
 
 
 def test_the_old_background_is_taken_out_of_soft_edges(scene):
