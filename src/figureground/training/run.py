@@ -36,6 +36,7 @@ class Recipe(NamedTuple):
     export: Callable[[Any, Path, Mapping[str, object]], None]
     start_from: Callable[[Path, Any], nn.Module] | None = None  # a model file, and batches
     origin: str = ""  # the weights that `network` starts from, if they are not random
+    further_rate: float = _LEARNING_RATE / 2  # from a model file
     feed: Callable[[Iterable[Any], torch.device], Iterable[Any]] = lambda batches, _: batches
 
 
@@ -87,7 +88,7 @@ def train(
         else recipe.network()
     )
     network = fresh.to(place, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    optimiser = Optimiser(network, _LEARNING_RATE / (2 if start_from else 1))
+    optimiser = Optimiser(network, recipe.further_rate if start_from else _LEARNING_RATE)
     origin = Fingerprint.of(start_from).content if start_from else recipe.origin
     folder = run_folder(output)
     checkpoint = folder / "checkpoint.pt"

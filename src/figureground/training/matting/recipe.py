@@ -17,6 +17,7 @@ RECIPE = Recipe(
     validate,
     export_model,
     start_from=lambda path, _: load_network(path).with_fixed_norms(),
+    further_rate=2e-4,  # fixed norms no longer undo a large step
     feed=feed,
 )
 # It leaves the networks that work with a plate as they are.
