@@ -148,6 +148,16 @@ def test_one_table_holds_the_rows_of_all_inputs_those_skipped_too():
     assert {row["input"] for row in rows(inputs)} == {"./=a.mp4", "c.mp4"}
 
 
+def test_an_outcome_names_the_shared_table_and_not_its_hidden_part(caplog):
+    caplog.set_level("INFO")
+    Path("other").mkdir()
+    inputs = [film("a.mp4"), film("other/a.mp4")]
+    for _ in "done", "skipped":
+        outcomes = run_batch("people", inputs, boxes="boxes.csv", end=0.1, resume=True)
+        assert [outcome.output for outcome in outcomes] == [Path("boxes.csv")] * 2
+    assert "subfolders" not in caplog.text
+
+
 def test_an_interrupted_batch_reports_what_was_not_run():
     def interrupt(outcome):
         raise KeyboardInterrupt

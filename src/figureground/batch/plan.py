@@ -42,6 +42,11 @@ class Plan:
     folder: Path | None
     shared_table: Path | None
 
+    def output_of(self, entry: Entry) -> Path:
+        """Where a user finds an entry's main result; its part of a shared table is hidden."""
+        output = entry.files.output
+        return self.shared_table if self.shared_table and _is_hidden(output) else output
+
 
 def plan_batch(job: Job, inputs: Sequence[Path]) -> Plan:
     """A plan in which no result replaces another, or an input."""
@@ -88,6 +93,10 @@ def plan_batch(job: Job, inputs: Sequence[Path]) -> Plan:
     entries = _kept_apart(entries, subfolders, entry)
     _spare_inputs(entries)
     return Plan(entries, folder, shared)
+
+
+def _is_hidden(result: Path) -> bool:
+    return result.parent.name == FOLDER
 
 
 def _is_table(place: str) -> bool:
@@ -140,7 +149,7 @@ def _kept_apart(
     """Inputs of one stem keep their folders; those in one folder go by their extensions too."""
     if not (clashing := _clashing(entries)):
         return entries
-    first = clashing[0].job.path
+    first = clashing[0]
     homes = {one.job.path: _absolute(one.job.path).parent for one in entries}
     if len({(homes[one.job.path], below[one.job.path]) for one in clashing}) > len(
         {below[one.job.path] for one in clashing}
@@ -159,7 +168,8 @@ def _kept_apart(
             f"{left[0].job.path}: only letter case sets its result apart from another input's, "
             "and many disks ignore that; rename one."
         )
-    _log.info("%s: another input has its name, so results go into subfolders.", first)
+    if not _is_hidden(first.files.output):
+        _log.info("%s: another input has its name, so results go into subfolders.", first.job.path)
     return entries
 
 

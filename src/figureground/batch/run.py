@@ -77,21 +77,21 @@ def _outcomes(
         if entry.error:
             yield number, Outcome(source, "failed", error=entry.error)
         elif resume and ledger and (notes := ledger.find(provenance_of(entry.job, entry.files))):
-            yield number, Outcome(source, "skipped", entry.files.output, **notes)
+            yield number, Outcome(source, "skipped", plan.output_of(entry), **notes)
         else:
             call = partial(make, located(entry, runner), workers_ledger, resume)
             tasks[number] = Task(str(source), call)
     numbers = list(tasks)
     with closing(runner.run(list(tasks.values()), progress)) as ended:
         for index, attempt in ended:
-            yield numbers[index], _outcome_of(plan.entries[numbers[index]], attempt)
+            yield numbers[index], _outcome_of(plan, plan.entries[numbers[index]], attempt)
 
 
-def _outcome_of(entry: Entry, attempt: Attempt[int]) -> Outcome:
+def _outcome_of(plan: Plan, entry: Entry, attempt: Attempt[int]) -> Outcome:
     return Outcome(
         input=entry.job.path,
         status="failed" if attempt.error else "done",
-        output=None if attempt.error else entry.files.output,
+        output=None if attempt.error else plan.output_of(entry),
         frames=attempt.result or 0,
         seconds=attempt.seconds,
         tries=attempt.tries,

@@ -41,7 +41,7 @@ def with_ids(frame: Frame, people: Sequence[TrackedPerson]) -> Pixels:
         levels = person.mask[inside].astype(np.uint8)
         picture[inside] = tinted(picture[inside], levels, _colour_of(person))
     for person in people:
-        write_label(picture, str(person.id), person.box[:2], _colour_of(person))
+        write_label(picture, str(person.id), _top_of(person), _colour_of(person))
     _label_time(picture, frame)
     return picture
 
@@ -58,6 +58,13 @@ def with_hands(frame: Frame, skin: Pixels, people: Sequence[TrackedPerson]) -> P
                 write_label(picture, text, place, _colour_of(person))
     _label_time(picture, frame)
     return picture
+
+
+def _top_of(person: TrackedPerson) -> tuple[int, int]:
+    """A corner of their box could lie over someone else."""
+    inside = person.mask[as_index(person.box)]
+    row, column = divmod(int(inside.argmax()), inside.shape[1]) if inside.size else (0, 0)
+    return person.box[0] + column, person.box[1] + row
 
 
 def _colour_of(person: TrackedPerson) -> Colour:

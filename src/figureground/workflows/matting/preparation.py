@@ -50,7 +50,7 @@ def matter_for(
     sizes = _sizes_of_people(excerpt, people)
     first = next(sizes, 0)
     if scene is None:
-        # The network needs no help with a large person, and reading the clip twice is slow.
+        # Around a large person, a plate's holes and their shadows cost more than it gains.
         scene = None if first > LARGE else _own_plate(excerpt, threads, people)
     if scene is None:
         return make()
