@@ -4,15 +4,22 @@ import pytest
 pytest.importorskip("torch")
 pytest.importorskip("transformers")
 
+import torch
+
 from figureground import UsageError
 from figureground.media import write_image
+from figureground.training import run
 from figureground.training.composites.canvas import Canvas
 from figureground.training.composites.library import split_library
-from figureground.training.labelling import labeller
+from figureground.training.labelling import labeller, poses
 from figureground.training.labelling.folders import label_folders
 from figureground.training.labelling.holistic import Holistic
 from figureground.training.labelling.labels import UNSURE, Label, label_path, write_label
 from figureground.training.people import examples
+from figureground.training.people.importing import import_people
+from figureground.training.people.parts import parts_recipe
+from figureground.training.people.photos import Part
+from figureground.vision.people.model import SHIPPED_MODEL
 
 
 def pose(head, left, right):
@@ -22,12 +29,24 @@ def pose(head, left, right):
     return landmarks
 
 
-def test_the_published_models_outline_two_real_men_apart(real_frame, monkeypatch):
-    class NoPose:
-        def __init__(self, python):
-            self.landmarks = lambda picture: np.full((35, 3), np.nan, np.float32)
+class PoseInTheMiddle(Holistic):
+    def __init__(self, python):
+        pass
 
-    monkeypatch.setattr(labeller, "Holistic", NoPose)
+    def landmarks(self, picture):
+        return pose(*[np.divide(picture.shape[1::-1], 2)] * 3)
+
+
+def test_a_pose_labeller_gives_each_of_two_real_men_his_own_pose(real_frame, monkeypatch):
+    monkeypatch.setattr(poses, "Holistic", PoseInTheMiddle)
+    photo = real_frame("two_at_a_webcam", 48)[0][::2, ::2].copy()
+    label = poses.PoseLabeller(None, SHIPPED_MODEL).label(photo)
+    for number, across in enumerate(label.landmarks[:2, 0, 0], 1):
+        assert abs(across - np.nonzero(label.people == number)[1].mean()) < 50
+
+
+def test_the_published_models_outline_two_real_men_apart(real_frame, monkeypatch):
+    monkeypatch.setattr(labeller, "Holistic", PoseInTheMiddle)
     photo, truth = (one[::2, ::2].copy() for one in real_frame("two_at_a_webcam", 48))
     people = labeller.Labeller(None).label(photo).people
     found = (people > 0) & (people != UNSURE)
@@ -81,3 +100,36 @@ def test_palms_follow_the_picture_and_change_sides_in_a_mirror(folders, tmp_path
             assert green > 0.9
             reds.add(round(red))
     assert reds == {0, 1}
+
+
+def test_a_glove_dyes_the_hand_and_neither_the_sleeve_nor_the_wall():
+    skin, sleeve = (0.8, 0.55, 0.45), (0.1, 0.2, 0.7)
+    example = examples.Example.empty(np.full((64, 64, 3), skin, np.float32))
+    example.alpha[24:, 24:40] = 1
+    example.scene[38:, 24:40] = sleeve
+    palm = Part(1, np.array([32.0, 31.0]), 6, is_seen=True)
+    examples._add_glove(Canvas(None, 64, 1, np.random.default_rng(1)), example, palm)
+    assert np.abs(example.scene[31, 32] - skin).max() > 0.2
+    np.testing.assert_allclose(example.scene[[41, 31], [32, 21]], [sleeve, skin], atol=1e-3)
+
+
+def test_training_only_parts_changes_palms_and_leaves_outlines(folders, tmp_path, real_frame):
+    photo, truth = (one[::3, ::3].copy() for one in real_frame("signer", 45))
+    people = (truth == 255).view(np.uint8)
+    y, x = np.argwhere(people).mean(0)
+    landmarks = pose((x, y - 50), (x + 20, y), (x - 20, y))[None]
+    write_image(path := tmp_path / "photo.png", photo)
+    write_label(label := tmp_path / "label.npz", Label(people, people < 0, landmarks))
+    options = {"steps": 3, "batch": 2, "hold_out": 1, "threads": 1, "photos": [(path, label)]}
+    trained = []
+    recipe = parts_recipe(SHIPPED_MODEL)._replace(
+        validate=lambda *_: {},
+        export=lambda network, *_: trained.append(network),
+        further_rate=0.1,
+    )
+    run.train(recipe, *folders, tmp_path / "m.npz", start_from=SHIPPED_MODEL, **options)
+    with torch.no_grad():
+        image = torch.from_numpy(photo[:192, 112:304]).permute(2, 0, 1)[None] / 255
+        before, after = (one.eval()(image) for one in (import_people(SHIPPED_MODEL), *trained))
+    assert (after.person - before.person).abs().max() < 0.01
+    assert (after.parts - before.parts).abs().max() > 0.1

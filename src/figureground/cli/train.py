@@ -149,6 +149,9 @@ def people(
         Option(metavar="NAME", help="A DINOv2 model: a Hugging Face name or a safetensors file."),
     ] = "facebook/dinov2-small",
     start_from: StartFrom = None,
+    only_parts: Annotated[
+        bool, Option("--only-parts", help="With --start-from: train only heads and palms.")
+    ] = False,
     steps: Steps = 8000,
     batch: BatchSize = 6,
     seed: Seed = 0,
@@ -160,13 +163,17 @@ def people(
 ) -> None:
     """Label photos, and train the person model. Run the same command again to resume."""
     require_extra("train", "training")
+    from figureground.training.people.parts import parts_recipe
     from figureground.training.people.recipe import people_recipe
     from figureground.training.run import train
 
-    labelled = _labelled(photos, labels, mediapipe, output, threads)
+    if only_parts and not (start_from and photos):
+        raise UsageError("--only-parts needs --start-from, and --photos of people.")
+    outliner = start_from if only_parts else None
+    labelled = _labelled(photos, labels, mediapipe, output, threads, outliner)
     with showing_progress("training", "steps") as progress:
         train(
-            people_recipe(encoder),
+            parts_recipe(outliner) if outliner else people_recipe(encoder),
             foregrounds,
             backgrounds,
             output,
@@ -192,13 +199,14 @@ def _labelled(
     mediapipe: Path | None,
     output: Path,
     threads: int | None,
+    outliner: Path | None = None,
 ) -> list[tuple[Path, Path]]:
     from figureground.training.labelling.folders import label_folders
     from figureground.training.run import run_folder
 
     with showing_progress("labelling", "photos") as progress:
         labels = labels or run_folder(output) / "labels"
-        return label_folders(photos or [], labels, mediapipe, threads, progress)
+        return label_folders(photos or [], labels, mediapipe, threads, progress, outliner)
 
 
 def _say_errors(step: int, errors: dict[str, float]) -> None:

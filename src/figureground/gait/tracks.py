@@ -22,6 +22,8 @@ _LIKE_HEIGHT = 0.6  # of a walker's height; someone shorter hardly changes their
 
 _SOLID = np.ones((1, 1), bool)
 
+type _Claim = tuple[Silhouette, list[association.Track]]
+
 
 @dataclass
 class Track:
@@ -76,11 +78,9 @@ def _steady_box(figure: Silhouette) -> Box:
     return round(figure.x - width / 2), y, width, height
 
 
-def _claims[Key](
-    figures: list[Silhouette], boxes: Mapping[Key, Box]
-) -> list[tuple[Silhouette, list[Key]]]:
+def _claims(figures: list[Silhouette], boxes: Mapping[association.Track, Box]) -> list[_Claim]:
     """Each figure, with those whose boxes it fits best."""
-    claims: list[tuple[Silhouette, list[Key]]] = [(figure, []) for figure in figures]
+    claims: list[_Claim] = [(figure, []) for figure in figures]
     for key, box in boxes.items() if figures else ():
         figure, owners = max(claims, key=lambda claim: iou(claim[0].box, box))
         if shared_area(figure.box, box) > _OVERLAP * min(area(figure.box), area(box)):

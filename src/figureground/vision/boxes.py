@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
+import cv2
 import numpy as np
 
-from figureground._core.types import Box
+from figureground._core.types import Box, Mask
 
 
 def area(box: Box) -> int:
@@ -37,3 +38,9 @@ def union(boxes: Iterable[Box]) -> Box:
 def as_index(box: Box) -> tuple[slice, slice]:
     x, y, width, height = box
     return np.s_[y : y + height, x : x + width]
+
+
+def index_around(mask: Mask, margin: int) -> tuple[slice, slice]:
+    """The mask's bounding box and a margin, as far as the picture goes."""
+    x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
+    return np.s_[max(y - margin, 0) : y + height + margin, max(x - margin, 0) : x + width + margin]

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Literal
 
-import cv2
 import numpy as np
 
 from figureground._core.errors import InputError, UsageError
@@ -12,6 +11,7 @@ from figureground.background.model.sizes import mask_at_full_size, working_ratio
 from figureground.background.skin.model import SkinModel, face_colours
 from figureground.background.subtractor.mixture import MixtureSubtractor
 from figureground.background.subtractor.reference import ReferenceSubtractor
+from figureground.vision.boxes import index_around
 from figureground.vision.colour import has_colour
 from figureground.vision.median import weighted_median
 from figureground.vision.people.identities import TrackedPerson, mask_of
@@ -109,15 +109,10 @@ class SignerSubtractor(ReferenceSubtractor):
             found = skin & (super()._find(small) | self._own)
         hole = _LARGEST_HOLE * found.size
         # Skin is a small part of a frame. The margin is too large to pass for a hole.
-        near = found[_around(found, 1 + round(np.sqrt(hole)))]
+        near = found[index_around(found, 1 + round(np.sqrt(hole)))]
         # Eyes and mouth are part of what a signer says.
         near[:] = fill_holes(drop_specks(near, _SPECK * found.size), hole)
         return found
-
-
-def _around(mask: Mask, margin: int) -> tuple[slice, slice]:
-    x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
-    return np.s_[max(y - margin, 0) : y + height + margin, max(x - margin, 0) : x + width + margin]
 
 
 def on_people(skin: Mask, people: Iterable[TrackedPerson]) -> Mask:

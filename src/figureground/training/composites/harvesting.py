@@ -13,6 +13,7 @@ from figureground.training.composites.canvas import blur, rgb, spread
 from figureground.training.composites.library import held_out_photos
 from figureground.training.labelling.labels import UNSURE
 from figureground.training.people.photos import load_photo
+from figureground.vision.boxes import index_around
 from figureground.vision.shapes import drop_specks, grow
 
 # Chosen by hand.
@@ -46,13 +47,9 @@ def harvest(
 def cut_out(photo: Pixels, people: Pixels) -> Iterator[Pixels]:
     """As RGBA, each large person in one piece who stands apart, against a plain background."""
     for number in np.setdiff1d(people, [0, UNSURE]):
-        x, y, width, height = cv2.boundingRect((people == number).view(np.uint8))
-        if max(width, height) < _SHORTEST:
+        if max(cv2.boundingRect((people == number).view(np.uint8))[2:]) < _SHORTEST:
             continue
-        margin = 4 * _OUTSIDE
-        box = np.s_[
-            max(y - margin, 0) : y + height + margin, max(x - margin, 0) : x + width + margin
-        ]
+        box = index_around(people == number, 4 * _OUTSIDE)
         person = people[box] == number
         is_whole = drop_specks(person, 0.98 * np.count_nonzero(person)).any()
         beside = people[box][grow(person, _OUTSIDE) & ~person]

@@ -4,16 +4,21 @@ import pickle
 import subprocess
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from figureground._core.errors import UsageError
 from figureground._core.types import Floats, Pixels
+from figureground.vision.boxes import index_around
 
 LANDMARKS = 35
 FACE = slice(0, 11)
 # The wrist, little finger and index finger of the pose model: left, then right.
 HAND_JOINTS = [[15, 17, 19], [16, 18, 20]]
 PALMS = [33, 34]
+_MOST_POSES = 3  # of a picture; MediaPipe is slow
+_SMALLEST_POSE = 100  # pixels; MediaPipe fails on fewer
+_CONTEXT = 0.2  # of a person's length, on each side
 
 
 class Holistic:
@@ -33,6 +38,23 @@ class Holistic:
             )
         except OSError as error:
             raise self._failure from error
+
+    def poses(self, picture: Pixels, people: Pixels, count: int) -> Floats:
+        """`Label.landmarks` of the largest of the `count` who are numbered in `people`."""
+        landmarks = np.full((count, LANDMARKS, 3), np.nan, np.float32)
+        areas = np.bincount(people.ravel(), minlength=count + 1)[1 : count + 1]
+        for index in np.argsort(-areas)[:_MOST_POSES]:
+            person = people == index + 1
+            length = max(cv2.boundingRect(person.view(np.uint8))[2:])
+            if length < _SMALLEST_POSE:
+                continue
+            window = index_around(person, round(_CONTEXT * length))
+            # MediaPipe reads one person a picture, so the others are painted out.
+            others = (people != 0) & ~person
+            alone = np.where(others[window][..., None], np.uint8(128), picture[window])
+            landmarks[index] = self.landmarks(alone)
+            landmarks[index, :, :2] += (window[1].start, window[0].start)
+        return landmarks
 
     def landmarks(self, picture: Pixels) -> Floats:
         """float32 (35, 3) for the main person, in pixels, as `Label.landmarks` has them."""

@@ -18,8 +18,6 @@ _GOOD_OUTLINE = 0.78  # the mean of SAM's predicted IoU and of how well the mask
 _WEAK_LOGIT = 1.5  # SAM's, below which it is undecided
 _MOST_PEOPLE = 8  # outlined in a photo; the rest are marked unsure
 _SMALLEST_PERSON = 28  # pixels; SAM's outlines of smaller ones are blobs
-_MOST_POSES = 3  # MediaPipe is slow
-_SMALLEST_POSE = 100  # pixels; MediaPipe fails on fewer
 _REACH = 0.12  # how near a held thing is to a hand, in square roots of the person's area
 
 _WORN = {"tie", "backpack", "handbag"}
@@ -71,7 +69,7 @@ class Labeller:
         crop = Label(people[window], things[window], np.zeros(0, np.float32))
         self._segmenter.show(photo[window])
         count = self._outline_people([_shifted(p, origin) for p in outlined], crop.people)
-        landmarks = self._find_landmarks(photo[window], crop.people, count)
+        landmarks = self._holistic.poses(photo[window], crop.people, count)
         crop = crop._replace(landmarks=landmarks)
         self._add_detected_things([_shifted(d, origin) for d in detections], crop)
         self._add_instrument(photo[window], crop)
@@ -108,21 +106,6 @@ class Labeller:
                 doubt[_window(person.corners, 0.03)] = True
             people[doubt & (strongest == 0)] = UNSURE
         return count
-
-    def _find_landmarks(self, picture: Pixels, people: Pixels, count: int) -> Floats:
-        landmarks = np.full((count, LANDMARKS, 3), np.nan, np.float32)
-        areas = np.bincount(people.ravel(), minlength=count + 1)[1 : count + 1]
-        for index in np.argsort(-areas)[:_MOST_POSES]:
-            corners = _corners(people == index + 1)
-            if _length(corners) < _SMALLEST_POSE:
-                continue
-            # MediaPipe reads one person a picture, so the others are painted out.
-            others = (people != 0) & (people != index + 1)
-            window = _window(corners, 0.2)
-            alone = np.where(others[window][..., None], np.uint8(128), picture[window])
-            landmarks[index] = self._holistic.landmarks(alone)
-            landmarks[index, :, :2] += (window[1].start, window[0].start)
-        return landmarks
 
     def _add_detected_things(self, detections: list[Detection], label: Label) -> None:
         for thing in detections:

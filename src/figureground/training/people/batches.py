@@ -10,14 +10,15 @@ from torch import Tensor
 from figureground._core.types import Floats
 from figureground.training.composites.batches import SeededBatches
 from figureground.training.composites.canvas import grid
+from figureground.training.composites.library import Library
 from figureground.training.labelling.labels import UNSURE
 from figureground.training.people.examples import Example, make_example, whole_person
 from figureground.vision.people.model import STRIDE
 from figureground.vision.people.segmentation import CELL, PARTS
 
 _SIZES = (256, 224, 320, 256, 384, 288, 320)  # pixels a side, step by step in turn
-_TRACKED_SIZES = (224, 256, 208)  # of whole people, as the tracker crops them
-_TRACKED_EVERY = 4  # steps
+_TRACKED_SIZES = (192, 224, 176)  # of whole people, as the tracker crops them
+_ROUND = 4  # steps
 # Shares of the height and the width.
 _SHAPES = [(1, 1), (3 / 4, 1), (1, 1), (5 / 8, 1), (1, 5 / 8)]
 _HEAD_SIZE = 1.5  # times a palm's
@@ -37,11 +38,17 @@ class Batch(NamedTuple):
 
 
 class Batches(SeededBatches[Batch]):
-    """Each step's examples, with the pixels of about `count` of 256x256."""
+    """Each step's examples, with the pixels of about `count` of 256x256.
+
+    Of every four steps, `tracked` have whole people, since few other examples show both hands.
+    """
+
+    def __init__(self, library: Library, seed: int, count: int, tracked: int = 1) -> None:
+        super().__init__(library, seed, count)
+        self._tracked = tracked
 
     def __getitem__(self, step: int) -> Batch:
-        if step % _TRACKED_EVERY == _TRACKED_EVERY - 1 and self.library.photos:
-            # Few of the other examples show both hands.
+        if step % _ROUND >= _ROUND - self._tracked and self.library.photos:
             canvas, count = self.canvas(step, _TRACKED_SIZES)
             return Batch(*_stacked([whole_person(canvas) for _ in range(count)]))
         canvas, count = self.canvas(step, _SIZES)

@@ -86,9 +86,28 @@ def whole_person(canvas: Canvas) -> Example:
             photo.posed and canvas.sometimes(0.3)
         ):
             example = _warped(canvas, photo, _around_person(canvas, photo))
+            for part in example.parts:
+                if part.kind and part.is_seen and canvas.sometimes(0.2):
+                    _add_glove(canvas, example, part)
             _film(canvas, example)
             return example
     return make_example(canvas)
+
+
+def _add_glove(canvas: Canvas, example: Example, palm: Part) -> None:
+    """Dye what has the palm's colour around it, and keep the shading."""
+    y, x = grid(canvas.size)
+    distance = np.hypot(x - float(palm.point[0]), y - float(palm.point[1])) / float(palm.radius)
+    inner = example.scene[(distance < 0.7) & (example.alpha > 0.5)]
+    if not len(inner):
+        return
+    skin = np.median(inner, 0) + 0.02
+    shading = rgb(example.scene.sum(2) / skin.sum())
+    is_alike = np.abs(example.scene - skin * shading).sum(2) < 0.2 * skin.sum()
+    hand = is_alike & (shading[..., 0] > 0.4) & (distance < canvas.rng.uniform(1.8, 3))
+    dye = canvas.paint() if canvas.sometimes(0.3) else canvas.rng.beta(0.5, 0.5, 3)
+    glove = recolour(shading ** canvas.rng.uniform(0.3, 1), dye).clip(0, 1)
+    example.scene = mix(example.scene, glove, blur(example.alpha * hand, 0.6))
 
 
 def _around_person(canvas: Canvas, photo: Photo) -> Floats:

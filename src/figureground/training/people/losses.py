@@ -19,7 +19,9 @@ _MARGIN = 0.4  # by which an embedding must be on the right side of `SAME_PERSON
 
 
 def total_loss(answer: Answer, batch: Batch) -> Tensor:
-    loss = _person_loss(answer.person, batch) + _PARTS * _part_loss(answer.parts, batch)
+    loss = _person_loss(answer.person, batch) + _PARTS * part_loss(
+        answer.parts, batch.heat, batch.heat_known
+    )
     return loss + _SEPARATION * _separation_loss(answer.embeddings, batch.people)
 
 
@@ -39,11 +41,11 @@ def _person_loss(logits: Tensor, batch: Batch) -> Tensor:
     return entropy + 0.3 * (1 - overlap).mean() + _EXACT_EDGES * edges
 
 
-def _part_loss(logits: Tensor, batch: Batch) -> Tensor:
+def part_loss(logits: Tensor, heat: Tensor, known: Tensor) -> Tensor:
     """The quality focal loss (Li et al., 2020), which the many easy cells do not swamp."""
-    entropy = functional.binary_cross_entropy_with_logits(logits, batch.heat, reduction="none")
-    focus = (logits.sigmoid() - batch.heat).square()
-    return (batch.heat_known * focus * entropy).sum() / (batch.heat.sum() + 10 * len(logits))
+    entropy = functional.binary_cross_entropy_with_logits(logits, heat, reduction="none")
+    focus = (logits.sigmoid() - heat).square()
+    return (known * focus * entropy).sum() / (heat.sum() + 10 * len(logits))
 
 
 def _separation_loss(embeddings: Tensor, people: Tensor) -> Tensor:

@@ -69,9 +69,7 @@ class PersonNetwork(nn.Module):
         self.embedding_head = nn.Conv2d(64, _EMBEDDING_WIDTH, 1)
 
     def forward(self, image: Tensor) -> Answer:
-        taps = [norm(tap) for norm, tap in zip(self.norms, self.pretrained(image), strict=True)]
-        patches = torch.cat(taps, 3)
-        meaning = _quarters(self.unfold(patches))
+        patches, meaning = self.encode(image)
         levels = [image - 0.5]
         for stage in self.details:
             levels.append(stage(levels[-1]))
@@ -82,9 +80,15 @@ class PersonNetwork(nn.Module):
             features = stage(features, levels.pop() + contrast(contrasts))
         rough = functional.interpolate(rough, scale_factor=4.0, mode="bilinear")
         person = 3 * functional.pixel_shuffle(self.person_head(features) + rough, 2).float()
-        return Answer(person, *self._find_parts(patches, meaning))
+        return Answer(person, *self.find_parts(patches, meaning))
 
-    def _find_parts(self, patches: Tensor, meaning: Tensor) -> tuple[Tensor, Tensor]:
+    def encode(self, image: Tensor) -> tuple[Tensor, Tensor]:
+        """The transformer's features (N, h, w, C), and their digest at an eighth."""
+        taps = [norm(tap) for norm, tap in zip(self.norms, self.pretrained(image), strict=True)]
+        patches = torch.cat(taps, 3)
+        return patches, _quarters(self.unfold(patches))
+
+    def find_parts(self, patches: Tensor, meaning: Tensor) -> tuple[Tensor, Tensor]:
         """The last two of an `Answer`."""
         context = self.pose_context(patches.flatten(1, 2)).unflatten(1, patches.shape[1:3])
         pose = self.pose(meaning) + _quarters(context)

@@ -25,12 +25,12 @@ def people_recipe(encoder: str) -> Recipe:
         _loss,
         _validate,
         export_people,
-        _start_from,
+        ready_to_train,
         origin=encoder,
     )
 
 
-def _start_from(path: Path, batches: Batches) -> PersonNetwork:
+def ready_to_train(path: Path, batches: Batches) -> PersonNetwork:
     network = import_people(path)
     unfold_norms(network, (batches[step].images for step in range(4)))
     return network.train()
