@@ -3,6 +3,7 @@ from footage import Scene, iou
 from stand_ins import ColourPeople
 
 from figureground.vision.people.following import PersonFollower
+from figureground.vision.people.propagation import Propagator
 
 
 def follow(frames):
@@ -35,6 +36,14 @@ def test_a_newcomer_far_from_everyone_is_found_at_once():
     both = scene.frame(75, room=scene.frame(0))
     probabilities, _ = follow([scene.frame(0), scene.frame(0), both])
     assert iou(probabilities[2], scene.alpha(0) + scene.alpha(75)) > 0.93
+
+
+def test_a_change_of_colour_alone_is_a_mismatch():
+    hair = np.full((40, 40, 3), (90, 60, 45), np.uint8)
+    leaves = np.full((40, 40, 3), (45, 83, 45), np.uint8)  # the same gray
+    propagator = Propagator(hair)
+    propagator.advance(leaves)
+    assert (propagator.mismatch == 45).all()
 
 
 def test_frames_too_small_for_flow_are_followed_too(scene):

@@ -15,7 +15,7 @@ STRIDE = 16  # the coarse network halves its input four times
 CUES = 11
 TILES_AT_ONCE = 32  # few enough for the refiner's features to stay in the cache
 FRESH, STALE = 1.0, 0.5  # a segmentation of this frame, or of one a little earlier
-_LOST = 30  # gray levels
+_LOST = 30  # levels
 # The channels of each state of the coarse network, and how many times it is shrunk.
 STATES = {"deep": (32, 8), "near": (16, 4), "alpha": (4, 2)}
 COVERAGE = 6  # the cue that says where the plate shows the scene
@@ -64,7 +64,7 @@ class MattingModel:
 
 
 def freshness(mismatch: Pixels) -> Floats:
-    """From FRESH to STALE, by the gray levels that flow has missed in carrying a segmentation."""
+    """From FRESH to STALE, by the levels that flow has missed in carrying a segmentation."""
     return FRESH + (STALE - FRESH) * np.minimum(mismatch * np.float32(1 / _LOST), 1)
 
 

@@ -7,7 +7,6 @@ the device that trains.
 from functools import cache
 from typing import Any, NamedTuple
 
-import cv2
 import numpy as np
 import torch
 from torch import Tensor
@@ -67,10 +66,10 @@ def plan_person_cue(
     for key, (first, last) in enumerate(zip(keyframes, [*keyframes[1:], FRAMES], strict=True)):
         plan.views[key] = resize(take.frames[first], view).transpose(2, 0, 1)
         plan.keys[first:last] = key
-        propagator = Propagator(cv2.cvtColor(small[first], cv2.COLOR_RGB2GRAY))
+        propagator = Propagator(small[first])
         for frame in range(first, last):
             if frame > first:
-                propagator.advance(cv2.cvtColor(small[frame], cv2.COLOR_RGB2GRAY))
+                propagator.advance(small[frame])
             plan.places[frame] = propagator.places
             person[frame, 1] = freshness(propagator.mismatch)
     return person, plan

@@ -24,7 +24,8 @@ _FEWEST_PIXELS = 208 * 208
 _MOST_ZOOM = 1.5  # times the size of the answer; finer detail would be lost in it
 _KEYFRAME_EVERY = 15  # frames, at the most
 _WHOLE_FRAME_EVERY = 45  # frames
-_MISMATCH = 14  # gray levels by which a propagated pixel may differ from the real one
+_MISMATCH = 18  # levels by which a propagated pixel may differ from the real one
+_CLOSE_MATCH = 10  # the same, for its answer to count beside a new one
 _OUTLINE_REACH = 4  # pixels
 _STALE = 0.07  # the share of the outline's surroundings that flow may fail to explain
 _NEWCOMER = 0.002  # the share of the frame that may change away from everyone
@@ -61,19 +62,19 @@ class PersonFollower:
 
     @property
     def mismatch(self) -> Pixels:
-        """The gray levels by which flow missed the last frame, and so where to doubt its answer."""
+        """The levels by which flow missed the last frame, and so where to doubt its answer."""
         assert self._key is not None
         return self._key.propagator.mismatch
 
     def update(self, frame: Pixels, small: Pixels) -> Floats:
         """The probability of a person in `frame`, at the size of its copy `small` (480x270)."""
-        gray = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
+        shape = small.shape[:2]
         self._age += 1
         self._since_whole_frame += 1
-        if self._key is None or min(gray.shape) < _SMALLEST_FLOW:
-            return self._set_keyframe(gray, self._segment(frame, None, gray.shape))
+        if self._key is None or min(shape) < _SMALLEST_FLOW:
+            return self._set_keyframe(small, self._segment(frame, None, shape))
         propagator = self._key.propagator
-        propagator.advance(gray)
+        propagator.advance(small)
         propagated = propagator.carry(self._key.probability)
         present = propagated > POSSIBLE
         unexplained = propagator.mismatch > _MISMATCH
@@ -82,17 +83,17 @@ class PersonFollower:
         # Thin lines of mismatch are edges that flow misses by a pixel.
         changed = grow(unexplained, -1)
         is_stale = np.count_nonzero(unexplained & outline) > _STALE * np.count_nonzero(outline)
-        has_newcomer = np.count_nonzero(changed & ~near) > _NEWCOMER * gray.size
+        has_newcomer = np.count_nonzero(changed & ~near) > _NEWCOMER * near.size
         if not (is_stale or has_newcomer or self._age >= _KEYFRAME_EVERY):
             return propagated
         is_due = self._since_whole_frame >= _WHOLE_FRAME_EVERY or not present.any()
         wanted = None if is_due else present | changed if has_newcomer else present
-        probability = self._segment(frame, wanted, gray.shape)
+        probability = self._segment(frame, wanted, shape)
         # Two answers err differently, so their mean is both steadier and nearer the truth.
-        trust = cv2.blur((~grow(unexplained, 2)).astype(np.float32), (5, 5))
+        trust = cv2.blur((~grow(propagator.mismatch > _CLOSE_MATCH, 2)).astype(np.float32), (5, 5))
         weight = _PROPAGATED_WEIGHT * trust
         change = weight * (propagated - probability) * _stillness(propagator.flow)
-        return self._set_keyframe(gray, probability + change)
+        return self._set_keyframe(small, probability + change)
 
     def _segment(self, frame: Pixels, wanted: Mask | None, shape: tuple[int, ...]) -> Floats:
         """Run the network around `wanted`; or on the whole frame, and then around its people."""
@@ -124,8 +125,8 @@ class PersonFollower:
         segmenter = segment_multiscale if multiscale else segmenter
         return segmenter(self._model, crop, pixels)._replace(box=box)
 
-    def _set_keyframe(self, gray: Pixels, probability: Floats) -> Floats:
-        self._key = _Keyframe(Propagator(gray), probability)
+    def _set_keyframe(self, small: Pixels, probability: Floats) -> Floats:
+        self._key = _Keyframe(Propagator(small), probability)
         self._age = 0
         return probability
 
