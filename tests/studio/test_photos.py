@@ -31,8 +31,8 @@ def assert_saved_as_shown(user):
     saved = read_image(user.save_photo(), alpha=True)
     shown = user.preview()
     np.testing.assert_array_equal(shown[..., 3], saved[..., 3])
-    # A canvas rounds the colour of what is partly clear.
-    assert (np.abs(shown.astype(int) - saved)[..., :3] * saved[..., 3:]).max() <= 255
+    # A canvas rounds the colour of what is partly clear: by a level, or a little more in Firefox.
+    assert (np.abs(shown.astype(int) - saved)[..., :3] * saved[..., 3:]).max() <= 1.5 * 255
     return saved
 
 
