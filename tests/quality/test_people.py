@@ -49,3 +49,10 @@ def test_two_signers_each_have_their_skin_and_their_hands(material, tmp_path):
         for part in "head", "left_hand", "right_hand":
             x, y = (round(row[f"{part}_{axis}"]) for axis in "xy")
             assert skin[y - 10 : y + 10, x - 10 : x + 10].mean() > 100
+
+
+def test_a_gloved_hand_is_tracked(material):
+    rows = figureground.skin(material / "skin/clips/lsa64_001_001_001.mp4").rows
+    places = [(row["right_hand_x"], row["right_hand_y"]) for row in rows]
+    assert np.mean([x is not None for x, _ in places]) > 0.85
+    assert np.hypot(*np.subtract(places[4], (455, 370))) < 60  # the raised pink glove

@@ -22,7 +22,7 @@ from figureground.vision.people.tracking import PersonTracker
 _RUNS_A_SECOND = 15  # of the network; a hand strays little from a straight line in between
 _DELAY = CONFIRMATION + 0.15  # seconds that results wait, for confirmation and across misses
 # Chosen by hand.
-_NEW_PART = 0.4  # the score that a head or palm needs, where none was before
+_NEW_PART = 0.35  # the score that a head or palm needs, where none was before
 _PART_REACH = 0.2  # of a person's length, which a hand may go between two runs
 
 

@@ -17,7 +17,7 @@ SAME_PERSON = 1.0  # the distance within which training holds the embeddings of 
 # Chosen by hand.
 _SMALLEST_PERSON = 1 / 1000  # of the picture
 _HEAD_SEEN = 0.4  # of its heat map, to count as one more person
-_PART_SEEN = 0.3  # of a heat map
+_PART_SEEN = 0.25  # of a heat map
 _HAND_SIZE = 0.15  # of the square root of a person's area
 _ECHO = 0.4  # the share of a palm's heat that the other palm's map shows at the same place
 _CLUSTERED = 400  # embeddings, at the most, from which the means of clusters are taken
