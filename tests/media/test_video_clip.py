@@ -28,6 +28,16 @@ def test_variable_times_are_kept_from_the_first_frame(tmp_path, scene, suffix, l
     assert all(difference(*pair) < 4 for pair in zip(clip, scene.frames(8), strict=True))
 
 
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv"])
+def test_a_seek_gives_the_frames_of_a_plain_reading_around_open_key_frames(tmp_path, scene, suffix):
+    groups = {"bf": "3", "x264-params": "open-gop=1:keyint=8:b-adapt=0:scenecut=0"}
+    frames = [scene.frame(number / 4) for number in range(26)]
+    clip = open_clip(write_clip(tmp_path / f"a{suffix}", frames, codec_options=groups))
+    whole = list(clip)
+    for number in range(len(whole)):
+        np.testing.assert_array_equal(list(Excerpt(clip, number / 10)), whole[number:])
+
+
 def test_a_clock_that_restarts_carries_on(tmp_path, scene):
     half = write_clip(tmp_path / "half.ts", scene.frames(15)).read_bytes()
     (tmp_path / "joined.ts").write_bytes(2 * half)

@@ -71,13 +71,25 @@ class VideoClip(Clip):
     def timed(
         self, start: float = 0, end: float | None = None, *, alpha: bool = False, gap: float = 0
     ) -> Generator[Frame]:
-        with open_container(self.path) as container:
-            stream = _main_picture(container, self.path)
-            if start > 1 and self.seeks:
-                # A second early, since frames just before a key frame may be stored after it.
-                container.seek(int((self.origin + start - 1) / self.time_base), stream=stream)
-            decoding = _Decoding(container, stream, self._threads, self.has_alpha)
-            yield from self._shown(decoding, self._frames(decoding), start, end, alpha, gap)
+        # Frames just before a key frame may be stored after it, so a seek can overshoot.
+        for place in start, start - 1:
+            with open_container(self.path) as container:
+                stream = _main_picture(container, self.path)
+                is_sought = place > 0 and self.seeks
+                if is_sought:
+                    container.seek(int((self.origin + place) / self.time_base), stream=stream)
+                decoding = _Decoding(container, stream, self._threads, self.has_alpha)
+                frames = self._frames(decoding)
+                first = list(islice(frames, 1))
+                if is_sought and place == start and not self._precedes(first, start):
+                    continue
+                yield from self._shown(decoding, chain(first, frames), start, end, alpha, gap)
+                return
+
+    def _precedes(self, frames: list[av.VideoFrame], time: float) -> bool:
+        """Strictly, since deinterlacing needs the frame before."""
+        stamps = (frame.pts for frame in frames if frame.pts is not None)
+        return any(not reached(stamp * self.time_base - self.origin, time) for stamp in stamps)
 
     def _read_once(self, container: InputContainer, on_other: PacketTaker) -> Generator[Frame]:
         """Describe the clip and give its frames in one pass, for what cannot be opened again.
