@@ -5,6 +5,7 @@ from footage import Scene, difference, iou
 
 from figureground import PlateError, UsageError
 from figureground.matting import Matter, merge_plate
+from figureground.matting.refining import overruled
 from figureground.matting.scales import working_ratios
 
 
@@ -20,6 +21,18 @@ def test_edges_are_sharp_at_every_size(model, size):
     assert (matte.alpha.dtype, matte.foreground.shape) == (np.float32, (*size[::-1], 3))
     outline = np.count_nonzero(cv2.Canny((255 * truth).astype(np.uint8), 100, 200))
     assert np.abs(matte.alpha - truth).sum() / outline < 0.5
+
+
+def test_what_is_cut_from_the_coarse_matte_does_not_come_back_in_tiles(model):
+    scene = Scene(640, 480)
+    matter = Matter(scene.room, model=model)
+    estimate = matter.estimate_coarse(scene.frame())
+    alpha = estimate.coarse.alpha.copy()
+    waist = round(np.nonzero(alpha > 0.5)[0].mean()) // 8 * 8 + 2  # just inside a row of tiles
+    alpha[waist:] = 0
+    refined = matter.refine(estimate._replace(coarse=overruled(estimate.coarse, alpha))).alpha
+    below = slice(2 * waist + 2, 2 * waist + 12)
+    assert refined[below].sum() < 0.02 * scene.alpha()[below].sum()
 
 
 def test_the_old_background_is_taken_out_of_soft_edges(scene):

@@ -24,7 +24,7 @@ from figureground.matting.model import (
 from figureground.matting.observing import Observation, Observer, PersonCue, follow
 from figureground.matting.plate import FittedPlate, PlateTracker, track_plate
 from figureground.matting.plate_validation import PlateValidator, reconcile
-from figureground.matting.refining import CoarseFrame, refine
+from figureground.matting.refining import CoarseFrame, overruled, refine
 from figureground.matting.scales import working_ratios
 from figureground.matting.subjects import SubjectRule
 from figureground.matting.window import cut_planes, find_window
@@ -209,8 +209,11 @@ class Matter:
             coarse, memory = self._estimate(seen, tracker, found)
         self._memory = memory
         if coarse:
-            self._last_alpha = self._kept(coarse.alpha, seen, has_plate=tracker is not None)
-            coarse = coarse._replace(alpha=self._last_alpha)
+            kept = self._kept(coarse.alpha, seen, has_plate=tracker is not None)
+            coarse = overruled(coarse, kept)
+            if not self._model.has_memory and self._last_alpha is not None:
+                coarse = coarse._replace(alpha=smooth(kept, self._last_alpha, seen.motion[0]))
+            self._last_alpha = coarse.alpha
         self._subject = _subject_of(coarse, seen.small)
         levels = tracker.levels if tracker else {}
         homography = self._seen[1].homography
@@ -226,10 +229,7 @@ class Matter:
         )
         if has_plate and self._rule.has_people:
             self._validator.note_hidden(found - alpha > 0.5, seen.small, plate)
-        alpha = alpha if seen.bars is None else alpha * ~seen.bars
-        if self._model.has_memory or self._last_alpha is None:
-            return alpha
-        return smooth(alpha, self._last_alpha, seen.motion[0])
+        return alpha if seen.bars is None else alpha * ~seen.bars
 
     def _holds_person(self, seen: Observation, blob: Mask) -> bool:
         if self._person and shows_person(self._person.probability, blob):

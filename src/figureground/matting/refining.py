@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from figureground._core.threads import run_in_parts
-from figureground._core.types import Homography, Pixels
+from figureground._core.types import Floats, Homography, Pixels
 from figureground.matting import tiles
 from figureground.matting.matte import Matte
 from figureground.matting.memory import TileMemory
 from figureground.matting.model import TILES_AT_ONCE, MattingModel, run_refiner
 from figureground.matting.scales import working_ratios
 from figureground.vision.resample import at_scale, shrink
+from figureground.vision.windows import Window
 
 _NO_PLATE = np.zeros((2, 2), np.uint32)
 
@@ -37,6 +38,25 @@ class CoarseFrame(NamedTuple):
     homography: Homography
     last_edges: dict[int, TileMemory]
     edges: dict[int, TileMemory]
+
+
+def overruled(coarse: tiles.Coarse, alpha: Floats) -> tiles.Coarse:
+    """The coarse matte with another alpha. What that leaves out becomes part of the background.
+
+    Else the refiner, which goes by colours, would bring it back in every tile along the cut.
+    """
+    _, height, width = coarse.guide.shape
+    window = Window(coarse.guide_left, coarse.guide_top, width, height)
+    found, kept = window.of(coarse.alpha), window.of(alpha)
+    rows, columns = np.nonzero(found - kept > tiles.ALPHA_TOLERANCE)
+    if not len(rows):
+        return coarse._replace(alpha=alpha)
+    share = 1 - (1 - found[rows, columns]) / (1 - kept[rows, columns])
+    guide = coarse.guide.copy()
+    front, behind = guide[:3, rows, columns], guide[3:6, rows, columns]
+    guide[3:6, rows, columns] = behind + share * (front - behind)
+    guide[-1, rows, columns] *= 1 - share  # the plate does not show it
+    return coarse._replace(alpha=alpha, guide=guide)
 
 
 def refine(model: MattingModel, estimate: CoarseFrame) -> Matte:

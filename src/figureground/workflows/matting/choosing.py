@@ -15,6 +15,7 @@ from figureground._core.checks import as_list
 from figureground._core.errors import UsageError
 from figureground._core.times import Time, as_seconds
 from figureground.matting import CoarseFrame
+from figureground.matting.refining import overruled
 from figureground.media import Excerpt, Frame
 from figureground.vision import PersonModel
 from figureground.vision.shapes import distances_to, grow, parts_touching
@@ -156,4 +157,4 @@ def only_chosen(estimate: CoarseFrame, id_map: IdMap, ids: set[int]) -> CoarseFr
     others = (id_map.ids > 0) & ~chosen
     is_nearer = distances_to(chosen) < distances_to(others) if others.any() else True
     kept = grow(parts_touching((alpha > _FAINT) & is_nearer, chosen), 1) & is_nearer
-    return estimate._replace(coarse=estimate.coarse._replace(alpha=alpha * kept))
+    return estimate._replace(coarse=overruled(estimate.coarse, alpha * kept))
