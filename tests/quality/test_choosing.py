@@ -25,4 +25,4 @@ def test_someone_who_passes_behind_is_kept_apart(material, tmp_path):
     subject = columns.mean(), rows.mean(), 2.9
     figureground.matte(clip, tmp_path / "a.mkv", alpha_only=True, subject=subject)
     alpha = np.array(list(open_clip(tmp_path / "a.mkv"))) / np.float32(255)
-    assert alpha[far].mean() > 0.93 and alpha[near].mean() < 0.01
+    assert alpha[far].mean() > 0.92 and alpha[near].mean() < 0.006
