@@ -46,5 +46,13 @@ def test_a_change_of_colour_alone_is_a_mismatch():
     assert (propagator.mismatch == 45).all()
 
 
+def test_a_frame_may_be_refilled_in_place(scene):
+    follower = PersonFollower(ColourPeople())
+    frame = scene.frame()
+    follower.update(frame, frame)
+    frame[:] = scene.frame(20)
+    assert iou(follower.update(frame, frame), scene.alpha(20)) > 0.93
+
+
 def test_frames_too_small_for_flow_are_followed_too(scene):
     assert follow([scene.room[:5, :90].copy()] * 2)[0][1].shape == (5, 90)

@@ -27,7 +27,7 @@ class Propagator:
     """
 
     def __init__(self, key: Pixels) -> None:
-        self._key = key
+        self._key = key.copy()  # a caller may refill its frame
         self._gray_key = _gray(key)
         self._dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._dis.setFinestScale(1)
