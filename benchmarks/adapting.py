@@ -1,11 +1,13 @@
-"""Matting error (SAD) before and after `adapt`, on frames that it did not use.
+"""Matting error (SAD) before and after `adapt`, the paper's second stage.
 
-One clip has a screen that plays behind the subject; the other has no such fault.
+scene     on later frames of a clip that has a screen behind its subject, and of one with none
+general   on the keyed clips, after learning from two other, real ones; with no discriminator too
 """
 
 import shutil
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 from cases import playing_screen
 from cases.caching import made_once
@@ -13,8 +15,10 @@ from cases.playing_screen import ADAPTED_SECONDS
 from harness import needs
 from harness.arguments import parse_arguments
 from harness.running import run
+from scoring.mattes import score_keyed
 
 import figureground
+from figureground.matting import MattingModel
 
 
 def sad(clip: Path, result: Path, **options) -> float:
@@ -43,10 +47,37 @@ def compare(scratch: Path, students: list[tuple[str, ...]], *, playing: bool) ->
         shutil.copy(f"{model}.png", clip / f"student{''.join(options)}.png")
 
 
-def main() -> None:
-    scratch = parse_arguments(__doc__, [needs.FOREGROUNDS, needs.BACKGROUNDS, needs.TORCH]).scratch
+def scene(scratch: Path) -> None:
     compare(scratch, [(), ("--afresh",)], playing=True)
     compare(scratch, [()], playing=False)
+
+
+def general(scratch: Path) -> None:
+    from figureground.training.adapting import student  # late, so that --help needs no PyTorch
+
+    def report(label: str, path: Path | None) -> None:
+        model = MattingModel(path)
+        model.leans_on_people = False  # as the shipped model is run
+        scores = score_keyed(needs.KEYED.path, scratch, has_plate=True, model=model)
+        print(f"{label}: {scores}", flush=True)
+
+    report("shipped", None)
+    clips = [needs.INTEL.path / f"person{number}.mp4" for number in (1, 2)]
+    for label, weight in ("discriminator", student._ADVERSARY), ("no discriminator", 0):
+        with mock.patch.object(student, "_ADVERSARY", weight):
+            adapted = figureground.adapt(clips, scratch / "general.npz", overwrite=True)
+        report(f"{label} (held out: {adapted.before:.5f} to {adapted.after:.5f})", adapted.output)
+
+
+CASES = {scene: [needs.FOREGROUNDS, needs.BACKGROUNDS], general: [needs.INTEL, needs.KEYED]}
+
+
+def main() -> None:
+    cases = {case.__name__: CASES[case] for case in CASES}
+    arguments = parse_arguments(__doc__, [needs.TORCH], cases)
+    for case in CASES:
+        if arguments.wants(case.__name__):
+            case(arguments.scratch)
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ from harness import needs
 from harness.arguments import parse_arguments
 from harness.running import run
 from scoring.masks import SUBJECT, iou, skin_tone
-from scoring.mattes import score_clip
+from scoring.mattes import score_keyed
 from scoring.real_clips import score_real_clips
 
 import figureground
@@ -48,16 +48,8 @@ def real(scratch: Path) -> None:
 
 
 def keyed(scratch: Path) -> None:
-    result = scratch / "keyed.mkv"
-    for label in "no plate", "a plate":
-        scores = []
-        for clip in sorted(needs.KEYED.path.glob("*.mp4")):
-            plate = clip.with_name(f"{clip.stem}_plate.png") if label == "a plate" else None
-            figureground.matte(clip, result, plate=plate, alpha_only=True, overwrite=True)
-            scores.append(score_clip(clip.with_name(f"{clip.stem}_alpha.mkv"), result))
-        sad = np.mean([one["sad"] for one in scores])
-        flicker = np.mean([one["flicker"] for one in scores])
-        print(f"keyed, with {label}: SAD {sad:.3f}, flicker {flicker:.2f}")
+    for label, has_plate in ("no plate", False), ("a plate", True):
+        print(f"keyed, with {label}:", score_keyed(needs.KEYED.path, scratch, has_plate=has_plate))
 
 
 def highway(scratch: Path) -> None:

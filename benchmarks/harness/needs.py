@@ -73,7 +73,7 @@ BACKGROUNDS = DataSet(
 INTEL = DataSet(
     "matting/captures/intel",
     "people in a room, with plates",
-    ("person[34].mp4", "person[34]_back.png"),
+    ("person[1-4].mp4", "person[1-4]_back.png"),
 )
 GRAZ = DataSet("matting/people/graz", "photos with person masks", ("*.webp", "*_mask.png"))
 KEYED = DataSet(

@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+import figureground
+
 TOYS = "alphamatting"  # the only source whose subjects are not people
 
 
@@ -47,6 +49,17 @@ def score_clip(truth: Path, result: Path) -> dict[str, float]:
             flickers.append(100 * cv2.norm(error, previous, cv2.NORM_L2) / np.sqrt(error.size))
         previous = error
     return {"sad": round(float(np.mean(sads)), 2), "flicker": round(float(np.mean(flickers)), 2)}
+
+
+def score_keyed(folder: Path, scratch: Path, *, has_plate: bool, **options) -> dict[str, float]:
+    """Matte each keyed clip, and give the means of `score_clip`."""
+    result = scratch / "keyed.mkv"
+    scores = []
+    for clip in sorted(folder.glob("*.mp4")):
+        plate = clip.with_name(f"{clip.stem}_plate.png") if has_plate else None
+        figureground.matte(clip, result, plate=plate, alpha_only=True, overwrite=True, **options)
+        scores.append(score_clip(clip.with_name(f"{clip.stem}_alpha.mkv"), result))
+    return {name: round(float(np.mean([one[name] for one in scores])), 3) for name in scores[0]}
 
 
 def _alphas(path: Path) -> Iterator[NDArray[np.float32]]:

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from figureground._core.threads import map_ahead, opencv_threads, run_ahead, thread_budget
+from figureground._core.threads import begun, map_ahead, opencv_threads, run_ahead, thread_budget
 
 
 @given(st.lists(st.none() | st.integers()), st.integers(0, 3))
@@ -46,3 +46,9 @@ def test_jobs_that_overlap_give_opencv_its_threads_back():
 
 def test_no_more_threads_are_used_than_the_machine_has():
     assert thread_budget(10_000) == thread_budget(None)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_what_is_begun_takes_another_thread_only_if_there_is_one(threads):
+    with begun(threading.current_thread, threads) as result:
+        assert (result() is threading.current_thread()) == (threads == 1)

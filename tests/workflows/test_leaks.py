@@ -56,7 +56,7 @@ def test_an_erased_head_stays_erased_in_a_video(take, scene, suffix):
     figureground.matte(source, "matte.mkv", plate="take_back.png")
     figureground.people(source, "look.mkv", overlay=True)
     for frame in open_clip("matte.mkv").timed(alpha=True):
-        assert not frame.pixels[:60].any() and frame.pixels[100, 120, 3] > 230
+        assert not frame.pixels[:60].any() and frame.pixels[100, 120, 3] > 250
     assert np.array(list(open_clip("look.mkv")))[:, :20, :60].max() < 3  # VP9's alpha is lossy
 
 

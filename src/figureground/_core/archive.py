@@ -3,7 +3,7 @@
 import json
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -37,12 +37,15 @@ def write_archive(
         )
 
 
-def read_archive(path: Path, kind: str, version: int) -> tuple[dict[str, Any], Arrays]:
-    """The settings and arrays of an archive of this kind, of `version` or older."""
+def read_archive(
+    path: Path, kind: str, version: int, is_wanted: Callable[[str], bool] = lambda name: True
+) -> tuple[dict[str, Any], Arrays]:
+    """The settings and wanted arrays of an archive of this kind, of `version` or older."""
     try:
         with path.open("rb") as file:
-            arrays = dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
-        header = json.loads(str(arrays.pop("header")))
+            stored = np.lib.npyio.NpzFile(file, allow_pickle=False)
+            header = json.loads(str(stored["header"]))
+            arrays = {name: stored[name] for name in stored if name != "header" and is_wanted(name)}
         found_kind = header["kind"]
         newer = header["version"] > version
         settings = header["settings"]

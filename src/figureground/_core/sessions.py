@@ -93,11 +93,15 @@ class ModelFormat(NamedTuple):
         return _load_archive(path, self, device, threads)
 
 
+def _is_graph(name: str) -> bool:
+    return not name.startswith(_WEIGHTS)
+
+
 @cached_by_file
 def _load_archive(
     path: Path, form: ModelFormat, device: str, threads: int
 ) -> tuple[dict[str, Any], list[Session]]:
-    settings, graphs = read_archive(path, form.kind, form.version)
+    settings, graphs = read_archive(path, form.kind, form.version, _is_graph)
     if device.lower() == "cpu":
         graphs |= {
             name.removesuffix(_QUANTISED): graphs[name]

@@ -81,6 +81,13 @@ def map_ahead[Item, Result](
         yield from (future.result() for future in pending)
 
 
+@contextmanager
+def begun[Result](function: Callable[[], Result], threads: int) -> Iterator[Callable[[], Result]]:
+    """Start `function` beside the block, if there are threads to spare; calling gets its result."""
+    with ThreadPoolExecutor(1) as pool:
+        yield pool.submit(function).result if threads > 1 else function
+
+
 def run_in_parts(function: Callable[[int, int], object], count: int, threads: int) -> None:
     """Call `function(first, last)` on even parts of range(`count`), one part a thread."""
     if threads <= 1:

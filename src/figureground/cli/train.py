@@ -11,6 +11,8 @@ from figureground._core.extras import require_extra
 from figureground.cli.options import Overwrite, Threads, TrainingDevice
 from figureground.cli.output import say, showing_progress
 
+_ENCODER = "facebook/dinov2-small"
+
 app = typer.Typer(help="Train a network (needs the train extra).", rich_markup_mode=None)
 
 Foregrounds = Annotated[
@@ -147,7 +149,7 @@ def people(
     encoder: Annotated[
         str,
         Option(metavar="NAME", help="A DINOv2 model: a Hugging Face name or a safetensors file."),
-    ] = "facebook/dinov2-small",
+    ] = _ENCODER,
     start_from: StartFrom = None,
     only_parts: Annotated[
         bool, Option("--only-parts", help="With --start-from: train only heads and palms.")
@@ -169,6 +171,8 @@ def people(
 
     if only_parts and not (start_from and photos):
         raise UsageError("--only-parts needs --start-from, and --photos of people.")
+    if start_from and encoder != _ENCODER:
+        raise UsageError("--start-from brings its own encoder; drop it or --encoder.")
     outliner = start_from if only_parts else None
     labelled = _labelled(photos, labels, mediapipe, output, threads, outliner)
     with showing_progress("training", "steps") as progress:

@@ -234,7 +234,13 @@ class Matter:
     def _holds_person(self, seen: Observation, blob: Mask) -> bool:
         if self._person and shows_person(self._person.probability, blob):
             return True
-        return not seen.is_given and holds_person(self._people, seen.frame, blob)
+        if seen.is_given:
+            return False
+        if holds_person(self._people, seen.frame, blob):
+            return True
+        # A first frame may be the only one, so the network gets a second, wider look at it.
+        is_first = self._subject is None and self._person is None
+        return is_first and shows_person(self._follower.update(seen.frame, seen.small), blob)
 
     def _search_for_plate(self, small: Pixels) -> None:
         """After a cut, find out if the plate shows this shot. A fade-in may hide that at first."""
@@ -287,8 +293,10 @@ class Matter:
     def _person_cue(self, seen: Observation, uncovered: Mask, expected: Mask | None) -> PersonCue:
         """The person network's answer, which is costly, and is left out while the plate serves."""
         outside = 0 if expected is None else np.count_nonzero(expected & uncovered) / uncovered.size
+        # An estimated plate may hold the person, and older networks expect the cue at the start.
+        starts_with_cue = self._unseen is not None or not self._model.has_memory
         if self._person is None and (
-            self._subject is None
+            (self._subject is None and starts_with_cue)
             or self._rule.wants_outlines
             or self._model.leans_on_people
             or outside > _UNCOVERED_SUBJECT

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from figureground._core.types import Box, Mask
+from figureground._core.types import Box, Mask, Pixels
 
 
 def area(box: Box) -> int:
@@ -40,7 +40,9 @@ def as_index(box: Box) -> tuple[slice, slice]:
     return np.s_[y : y + height, x : x + width]
 
 
-def index_around(mask: Mask, margin: int) -> tuple[slice, slice]:
+def index_around(mask: Mask | Pixels, margin: int) -> tuple[slice, slice]:
     """The mask's bounding box and a margin, as far as the picture goes."""
     x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
-    return np.s_[max(y - margin, 0) : y + height + margin, max(x - margin, 0) : x + width + margin]
+    rows = slice(max(y - margin, 0), min(y + height + margin, mask.shape[0]))
+    columns = slice(max(x - margin, 0), min(x + width + margin, mask.shape[1]))
+    return rows, columns

@@ -22,7 +22,7 @@ def add_hair(canvas: Canvas, subject: Layer) -> Layer:
     roots = roots[np.hypot(*(roots - middle).T) < reach]
     locks = int(canvas.log_uniform(0.3, 3) * reach / canvas.zoom)
     return _grown(
-        canvas, subject, _strands(canvas, body, roots, locks, canvas.log_uniform(0.2, 0.9))
+        canvas, subject, _strands(canvas, body, roots, locks, canvas.log_uniform(0.2, 1.6))
     )
 
 

@@ -18,7 +18,7 @@ def make_figures(canvas: Canvas, scene: Floats, *, only_people: bool) -> list[La
     draws a haze.
     """
     if only_people:
-        figures = [_person(canvas, scene, hairiness=0.2)]
+        figures = [_person(canvas, scene, hairiness=0.3)]
     else:
         is_person = canvas.sometimes(0.85)
         figure = _person(canvas, scene, hairiness=0.45) if is_person else _thing(canvas, scene)

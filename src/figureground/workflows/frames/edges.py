@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from figureground._core.jit import inlined, kernel
 from figureground._core.types import Floats, Pixels
 from figureground.matting.defocus import spread
+from figureground.vision.boxes import index_around
 from figureground.vision.resample import resize
 
 Runs = NDArray[np.uint64]  # alpha, eight pixels to a number
@@ -65,12 +66,7 @@ def resize_rgba(rgba: Pixels, size: tuple[int, int]) -> Pixels:
 
 def surroundings(alpha: Pixels, margin: int) -> tuple[slice, slice] | None:
     """The rows and columns within `margin` of the box around all that shows, if anything does."""
-    x, y, width, height = cv2.boundingRect(alpha)
-    if not width:
-        return None
-    rows = slice(max(y - margin, 0), min(y + height + margin, alpha.shape[0]))
-    columns = slice(max(x - margin, 0), min(x + width + margin, alpha.shape[1]))
-    return rows, columns
+    return index_around(alpha, margin) if cv2.hasNonZero(alpha) else None
 
 
 def _reach(choke: float, feather: float) -> int:

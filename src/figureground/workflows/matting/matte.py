@@ -5,12 +5,13 @@ from collections.abc import Generator, Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from tempfile import gettempdir
 
 from figureground._core.checks import as_list
 from figureground._core.errors import UsageError
-from figureground._core.threads import queue_depth, run_ahead, thread_budget
+from figureground._core.threads import begun, queue_depth, run_ahead, thread_budget
 from figureground._core.types import Box, Floats, PathLike, Progress
 from figureground.batch.job import JobFiles, as_function
 from figureground.files.plates import find_plate
@@ -176,15 +177,18 @@ class MatteJob(VideoJob):
     def write(self, files: JobFiles) -> int:
         finish = self._finish()
         with ExitStack() as stack:
+            load_people = partial(as_person_model, self.people, self.cores, self.device)
+            loaded_people = stack.enter_context(begun(load_people, self.cores))
             excerpt = self._open(stack)
             clip = excerpt.clip
             box = 0, 0, clip.width, clip.height
             render = finish.renderer(clip, box, stack)  # a bad background fails before any work
-            people = as_person_model(self.people, self.cores, self.device)
             regions = self._garbage_mattes(excerpt)
+            model = self._model()
+            people = loaded_people()
             pointers = as_pointers(self.subject)
             choice = Choice(pointers, excerpt, people, stack) if pointers else None
-            matter = self._matter(excerpt, files.reads.get("plate"), people)
+            matter = self._matter(excerpt, files.reads.get("plate"), model, people)
             estimates = self._estimated(excerpt, matter, choice)
             mattes = self._matted(excerpt, matter, estimates, regions)
             job = self
@@ -241,10 +245,14 @@ class MatteJob(VideoJob):
         keep, drop = map(as_list, (self.keep, self.drop))
         return GarbageMattes(keep, drop, next(iter(excerpt))) if keep or drop else None
 
-    def _matter(self, excerpt: Excerpt, plate: Path | None, people: PersonModel) -> Matter:
-        model = self.model
-        if not isinstance(model, MattingModel):
-            model = load_model(model, self.device, self.cores)
+    def _model(self) -> MattingModel:
+        if isinstance(self.model, MattingModel):
+            return self.model
+        return load_model(self.model, self.device, self.cores)
+
+    def _matter(
+        self, excerpt: Excerpt, plate: Path | None, model: MattingModel, people: PersonModel
+    ) -> Matter:
         if self.reads_pipe:
             return live_matter(
                 excerpt, plate, only_people=self.only_people, model=model, people=people
