@@ -12,6 +12,7 @@ import figureground
 from figureground import InputError
 from figureground.background import ChangeModel
 from figureground.background.skin.model import SkinModel, face_colours
+from figureground.cli import train
 from figureground.matting import Matter, MattingModel
 from figureground.media import read_image, write_image
 from figureground.training import run
@@ -124,3 +125,8 @@ def test_a_worse_model_is_not_written(flawed, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="did not help"):
         figureground.adapt(flawed[0], tmp_path / "room.npz", threads=1)
     assert not (tmp_path / "room.npz").exists()
+
+
+def test_an_encoder_is_refused_beside_a_model_to_start_from(folders, tmp_path):
+    with pytest.raises(figureground.UsageError, match="brings its own encoder"):
+        train.people(*folders, tmp_path / "m.npz", encoder="other", start_from=tmp_path / "a.npz")

@@ -332,8 +332,11 @@ def _second_pass(progress: Progress | None, frames: int) -> Progress | None:
 
 
 def load_model(path: PathLike | None, device: str, threads: int | None) -> MattingModel:
-    """A model whose two networks share the cores with each other, the decoder and the encoder."""
-    return MattingModel(path, device=device, threads=max(1, thread_budget(threads) // 3))
+    """A model whose two networks share the cores with each other, the decoder and the encoder.
+
+    Refining is two fifths of the work, so with a smaller share it would hold the rest back.
+    """
+    return MattingModel(path, device=device, threads=max(1, thread_budget(threads) // 2))
 
 
 matte = as_function(MatteJob, "matte")
