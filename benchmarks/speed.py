@@ -25,7 +25,7 @@ CLIPS = {
 }
 PHOTOS = {"0.3 megapixels": (736, 414), "2 megapixels": (1920, 1080), "48 megapixels": (9248, 5202)}
 PEER_SUFFIXES = {"copy": ".mp4", "median": ".png"}
-FORMATS = ".webm", ".mov", ".mkv", ".png"
+FORMATS = ".webm", ".mov", ".mkv", ".png", ".webp", ".gif"
 BOX = 0.3, 0.02, 0.4, 0.9  # around the person, in shares of the photo's width and height
 # At 48 megapixels OpenCV's GrabCut would need a quarter of an hour.
 WIDEST_FOR_OPENCV = 1920
@@ -63,9 +63,11 @@ def file_job(label, job, source, frames, output, peer, **keywords) -> Case:
 
 def case_names() -> list[str]:
     """The labels of `all_cases`, without making their inputs."""
-    clip_jobs = "matte", "subtract", "plate", "skin", "people", "extract", "identify", "predict"
+    clip_jobs = "matte", "subtract", "plate", "events", "skin", "people", "extract"
+    clip_jobs += "identify", "measure", "predict"
     return [
         *(f"{job}, {label}" for job in clip_jobs for label in CLIPS),
+        *(f"matte, no plate, {label}" for label in CLIPS),
         *(f"matte, 720p to {suffix}" for suffix in FORMATS),
         *(f"{job}, {label}" for label in PHOTOS for job in ("matte", "skin", "people", "cut")),
     ]
@@ -76,11 +78,15 @@ def all_cases(scratch: Path):
     entered = derive(needs.INTEL.path / "person3.mp4", scratch / "room.mp4", "-ss 5 -t 9 -crf 10")
     rooms = list(clips(entered, scratch / "rooms", plate))
     signing = needs.SIGNING.path / "wlasl_sunday_55778.mp4"
+    signs = list(clips(signing, scratch / "signs"))
+    bare = [(f"no plate, {label}", clip, frames) for label, clip, frames in signs]
     for job, suffix, peer, keywords, inputs in [
         ("matte", ".mp4", "copy", {"background": "#00b140"}, rooms),
+        ("matte", ".mp4", "copy", {"background": "#00b140"}, bare),
         ("subtract", ".mkv", "mog2", {}, rooms),
         ("plate", ".png", "median", {}, rooms),
-        ("skin", ".mkv", "colour_box", {}, list(clips(signing, scratch / "signs"))),
+        ("events", ".mp4", "mog2", {}, rooms),
+        ("skin", ".mkv", "colour_box", {}, signs),
         ("people", ".mkv", "mog2", {}, rooms),
         ("extract", ".npz", "farneback", {}, rooms),
     ]:
@@ -109,13 +115,15 @@ def all_cases(scratch: Path):
     run("gait", "enroll", gallery, "walker", walker)
     if not model.exists():
         run("actions", "train", needs.WEIZMANN_FIXED.path / "clips.csv", "-o", model)
+    walks = list(clips(walker, scratch / "walks"))
     for words, call, peer, inputs in [
-        (["gait", "identify", gallery], "identify", "mog2", clips(walker, scratch / "walks")),
+        (["gait", "identify", gallery], "identify", "mog2", walks),
+        (["gait", "measure"], "measure_gait", "mog2", walks),
         (["actions", "predict", model], "predict_actions", "farneback", rooms),
     ]:
         for label, clip, frames in inputs:
             line = [peer, clip, scratch / "peer.mkv"]
-            call_start = f"{call}({str(words[-1])!r}, "
+            call_start = f"{call}(" + "".join(f"{str(word)!r}, " for word in words[2:])
             yield Case(f"{words[1]}, {label}", clip, frames, words, call_start, {}, line)
 
 
