@@ -14,6 +14,7 @@ from figureground.background import ChangeModel
 from figureground.background.skin.model import SkinModel, face_colours
 from figureground.cli import train
 from figureground.matting import Matter, MattingModel
+from figureground.matting.model import CUES, run_coarse
 from figureground.media import read_image, write_image
 from figureground.training import run
 from figureground.training.adapting import adapt as adapting
@@ -115,6 +116,16 @@ def test_adapting_unlearns_a_fault_and_keeps_the_person(flawed, tmp_path):
     assert after[20:70, 10:70].mean() < 0.5 * before[20:70, 10:70].mean()
     assert after[:, 80:].sum() > 0.9 * before[:, 80:].sum()
     assert read_image(done.picture).shape[0] == 3 * 256
+
+
+def test_a_student_from_nothing_ignores_earlier_frames(flawed, tmp_path, monkeypatch):
+    monkeypatch.setattr(adapting, "_compare", lambda *_: [1, 0])
+    done = figureground.adapt(flawed[0], tmp_path / "room.npz", afresh=True, steps=5, threads=1)
+    model = MattingModel(done.output)
+    cues = np.random.default_rng(0).random((CUES, 64, 64), np.float32)
+    alone, _, states = run_coarse(model, cues)
+    remembered = [np.full_like(state, 2) for state in states]
+    assert run_coarse(model, cues, remembered)[0] == pytest.approx(alone, abs=1e-6)
 
 
 def test_a_worse_model_is_not_written(flawed, tmp_path, monkeypatch):

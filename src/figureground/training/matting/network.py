@@ -20,6 +20,7 @@ _MOST_KEPT = 0.85
 # With no plate, most of what is neither 0 nor 1 is doubt, which would show as a haze.
 _DECISIVENESS = 2.5
 _OVERSHOOT = 0.2
+_SHUT = -40.0  # a gate's logit, too far out for training to open it
 
 
 class Memory(NamedTuple):
@@ -150,6 +151,16 @@ class CoarseNetwork(nn.Module):
             functional.pixel_shuffle(answers[:, :4], 2),
         )
 
+    @torch.no_grad()
+    def without_memory(self) -> Self:
+        """Shut the gates, to learn from single frames. Left untrained, they would smear a clip."""
+        for part in self.modules():
+            if isinstance(part, Recurrence):
+                _shut(part.read, slice(part.recall.in_channels))
+                part.recall.weight.zero_()
+        _shut(self.alpha_head, slice(4, 8))
+        return self
+
     def _prepared(self, cues: Tensor) -> tuple[Tensor, Tensor, list[Tensor]]:
         """The image, the plate with the image in its gaps, and the inputs of the other encoders."""
         image, plate, covered, person, trust, motion = cues.split([3, 3, 1, 1, 1, 2], 1)
@@ -251,6 +262,11 @@ class MattingNetwork(nn.Module):
     def pair_for(self, *, is_bare: bool) -> tuple[CoarseNetwork, Refiner]:
         """The networks for frames with no plate at all, or for the others."""
         return (self.bare_coarse, self.bare_refiner) if is_bare else (self.coarse, self.refiner)
+
+
+def _shut(layer: nn.Conv2d, gates: slice) -> None:
+    assert layer.bias is not None
+    layer.bias[gates] = _SHUT
 
 
 def _is_known(last: Tensor) -> Tensor:
