@@ -14,12 +14,13 @@ from figureground.background import ChangeModel
 from figureground.background.skin.model import SkinModel, face_colours
 from figureground.cli import train
 from figureground.matting import Matter, MattingModel
-from figureground.matting.model import CUES, run_coarse
+from figureground.matting.model import CUES
 from figureground.media import read_image, write_image
 from figureground.training import run
 from figureground.training.adapting import adapt as adapting
 from figureground.training.composites.library import split_library
 from figureground.training.labelling.folders import label_folders
+from figureground.training.matting.network import Memory
 from figureground.training.people.encoder import load_encoder
 from figureground.training.people.network import PersonNetwork
 from figureground.training.people.recipe import people_recipe
@@ -120,12 +121,13 @@ def test_adapting_unlearns_a_fault_and_keeps_the_person(flawed, tmp_path):
 
 def test_a_student_from_nothing_ignores_earlier_frames(flawed, tmp_path, monkeypatch):
     monkeypatch.setattr(adapting, "_compare", lambda *_: [1, 0])
-    done = figureground.adapt(flawed[0], tmp_path / "room.npz", afresh=True, steps=5, threads=1)
-    model = MattingModel(done.output)
-    cues = np.random.default_rng(0).random((CUES, 64, 64), np.float32)
-    alone, _, states = run_coarse(model, cues)
-    remembered = [np.full_like(state, 2) for state in states]
-    assert run_coarse(model, cues, remembered)[0] == pytest.approx(alone, abs=1e-6)
+    written = []
+    monkeypatch.setattr(adapting, "export_model", lambda network, *_: written.append(network))
+    figureground.adapt(flawed[0], tmp_path / "room.npz", afresh=True, steps=3, threads=1)
+    cues = torch.rand(1, CUES, 64, 64)
+    remembered = Memory(*(state + 2 for state in Memory.blank(cues)))
+    student = written[0].coarse
+    assert torch.allclose(student(cues, remembered).alpha, student(cues).alpha)
 
 
 def test_a_worse_model_is_not_written(flawed, tmp_path, monkeypatch):
