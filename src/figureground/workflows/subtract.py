@@ -24,6 +24,7 @@ from figureground.files.plates import read_plate
 from figureground.files.regions import Region, read_region, region_file
 from figureground.files.tables import AddRow, path_cell, table_target
 from figureground.media import Excerpt, Frame
+from figureground.vision import PersonModel
 from figureground.vision.resample import resize
 from figureground.vision.shots import same_scene
 from figureground.workflows.frames.overlays import tinted
@@ -137,8 +138,9 @@ class SubtractJob(TableJob):
         # A shot that the user's plate does not show gets one of its own.
         if plate is not None and any(same_scene(plate, frame) for frame in opening):
             return Subtractor(plate, model=model).update
-        estimated = estimate_plate(opening, model=model, threads=self.cores)
-        return Subtractor(estimated, model=model).update
+        people = PersonModel(threads=self.cores)
+        estimated = estimate_plate(opening, model=model, people=people, threads=self.cores)
+        return Subtractor(estimated, model=model, people=people).update
 
     @contextmanager
     def _reporting(self, finder: EventFinder, add_row: AddRow) -> Iterator[None]:

@@ -120,7 +120,7 @@ def estimate_plate(
     weights = np.stack([view.covered * np.float32(np.sqrt(view.sample.count)) for view in views])
     small, figures, ghosts = _refine_median(views, images, weights, model, threads)
     unseen = never_seen(small, images, figures, ghosts, weights)
-    people = people or PersonModel()
+    people = people or PersonModel(threads=threads)
     moving = (weights * ghosts).sum(0) > _FIDGETING * weights.sum(0)
     if (stayed := people_in(small, moving, people)).any():
         small, figures, unseen = without_people(images, figures, stayed, weights, people, threads)

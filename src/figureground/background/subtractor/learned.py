@@ -17,6 +17,7 @@ from figureground.background.model.stabilising import Stabiliser
 from figureground.background.plate.estimation import Plate
 from figureground.background.subtractor.still_people import StillPeople
 from figureground.vision.camera import corner_shift
+from figureground.vision.people.model import PersonModel
 from figureground.vision.resample import shrink
 from figureground.vision.shapes import grow
 from figureground.vision.shots import ShotDetector, Transition, is_blank, same_scene
@@ -52,7 +53,7 @@ class Subtractor:
         By default the first frame stands in for it, and that frame's mask is empty.
     patience
         Frames after which a figure that has not left its place becomes background.
-    model
+    model, people
         By default the shipped weights, on one thread.
 
     Examples
@@ -74,8 +75,10 @@ class Subtractor:
         *,
         patience: float = 15000,
         model: ChangeModel | None = None,
+        people: PersonModel | None = None,
     ) -> None:
         check_type(model, ChangeModel, "model", optional=True)
+        check_type(people, PersonModel, "people", optional=True)
         check_type(patience, Real, "patience")
         if not patience >= 1:
             raise UsageError(f"`patience` must be 1 frame or more, not {patience}.")
@@ -91,7 +94,7 @@ class Subtractor:
             known = (plate.spread, _PLATE_AGE) if isinstance(plate, Plate) else ()
             self._begin(RunningAverage(small, *known))
             if isinstance(plate, Plate) and plate.unseen.any():
-                self._still_people = StillPeople(plate.unseen, small.shape)
+                self._still_people = StillPeople(plate.unseen, small.shape, people or PersonModel())
 
     def update(self, frame: Pixels) -> Mask:
         """Classify and learn an RGB uint8 (H, W, 3) frame; return bool (H, W), true for figures."""

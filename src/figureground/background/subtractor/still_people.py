@@ -23,10 +23,10 @@ class StillPeople:
         bool, at the model's size: where the model still holds someone.
     """
 
-    def __init__(self, unseen: Mask, shape: tuple[int, ...]) -> None:
+    def __init__(self, unseen: Mask, shape: tuple[int, ...], model: PersonModel) -> None:
         place = cv2.resize(unseen.view(np.uint8), shape[1::-1], interpolation=cv2.INTER_NEAREST)
         self.place = grow(place > 0, _MARGIN)
-        self._follower = PersonFollower(PersonModel())
+        self._follower = PersonFollower(model)
 
     def mark(self, frame: Pixels, probabilities: Pixels) -> None:
         """Put the people who are in `place` into the figures of `detect_change`'s result."""

@@ -68,7 +68,7 @@ class FigureFinder:
         stride = stride_for(float(clip.rate))
         interval = float(stride / clip.rate)
         things = (
-            _Things(_plate(excerpt, spans[0], threads), interval)
+            _Things(_plate(excerpt, spans[0], threads), interval, threads)
             if spans and not only_people
             else None
         )
@@ -132,8 +132,9 @@ def _plate(excerpt: Excerpt, first: Span, threads: int) -> Pixels | Plate:
 class _Things:
     """Tracks of the patches of foreground, in frames that are `interval` seconds apart."""
 
-    def __init__(self, plate: Pixels | Plate, interval: float) -> None:
-        self._subtractor = Subtractor(plate)
+    def __init__(self, plate: Pixels | Plate, interval: float, threads: int) -> None:
+        people = PersonModel(threads=threads) if isinstance(plate, Plate) else None
+        self._subtractor = Subtractor(plate, people=people)
         self._tracks = Tracks(smallest_still=_LARGE, remembers=False)
         self._interval = interval
         self._now = 0.0

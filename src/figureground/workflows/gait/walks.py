@@ -19,6 +19,7 @@ from figureground.background.model.sizes import working_ratio
 from figureground.gait import Walk, find_walks
 from figureground.media import Excerpt, open_clip
 from figureground.media.excerpt import no_frames_error
+from figureground.vision import PersonModel
 from figureground.vision.colour import has_colour
 from figureground.vision.resample import shrink
 
@@ -121,7 +122,9 @@ def _subtract(frames: Iterator[Pixels], ratio: int, threads: int) -> Iterator[Ma
     opening = list(islice(small, _OPENING_FRAMES))
     model = ChangeModel()
     sample = opening[:: 1 + len(opening) // _PLATE_FRAMES]
-    subtractor = Subtractor(estimate_plate(sample, model=model, threads=threads), model=model)
+    people = PersonModel(threads=threads)
+    plate = estimate_plate(sample, model=model, people=people, threads=threads)
+    subtractor = Subtractor(plate, model=model, people=people)
 
     def masks() -> Iterator[Mask]:
         while opening:
