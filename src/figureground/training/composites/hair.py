@@ -4,11 +4,12 @@ import cv2
 import numpy as np
 
 from figureground._core.types import Floats
-from figureground.training.composites.canvas import Canvas, Layer, blur, rgb, spread
+from figureground.training.composites.canvas import Canvas, Layer, blur, recolour, rgb, spread
 
 _OVERSAMPLING = 2
 _SUBPIXEL_BITS = 3
 _JOINTS = 12  # of a strand
+_MELANIN = np.array([1, 0.78, 0.55])  # the share of red, green and blue that brown hair reflects
 
 
 def add_hair(canvas: Canvas, subject: Layer) -> Layer:
@@ -24,6 +25,25 @@ def add_hair(canvas: Canvas, subject: Layer) -> Layer:
     return _grown(
         canvas, subject, _strands(canvas, body, roots, locks, canvas.log_uniform(0.2, 1.6))
     )
+
+
+def add_mane(canvas: Canvas, subject: Layer) -> Layer:
+    """Long hair in the wind: solid at the head, and parting into locks with the scene between."""
+    rng = canvas.rng
+    _, roots = _roots(canvas, subject)
+    if len(roots) == 0:
+        return subject
+    length = canvas.log_uniform(15, 90) * canvas.zoom
+    crown = roots[np.hypot(*(roots - roots[0]).T) < 0.6 * length]
+    locks = int(canvas.log_uniform(15, 70))
+    y, x = crown[rng.integers(len(crown), size=locks)].T
+    fan = rng.normal(0, canvas.log_uniform(0.2, 0.9), (locks, 1))
+    sway = rng.normal(0, 0.1) + rng.normal(0, canvas.log_uniform(0.02, 0.2), (locks, _JOINTS))
+    angles = rng.uniform(-1.3, 0.3) * np.pi + fan + sway.cumsum(1)
+    strides = rng.uniform(0.5, 1.2, (locks, 1, 1)) * length / _JOINTS
+    sizes = rng.geometric(1 / (canvas.log_uniform(3, 16) * canvas.zoom), locks)
+    paths = _frayed(canvas, np.stack([x, y], 1), angles, strides, sizes)
+    return _grown(canvas, subject, paths, _hair_colour(canvas))
 
 
 def add_fur(canvas: Canvas, subject: Layer) -> Layer:
@@ -43,10 +63,20 @@ def _roots(canvas: Canvas, subject: Layer) -> tuple[Floats, np.ndarray]:
     return body, np.argwhere((body > 0.55) & (body < 0.8))
 
 
-def _grown(canvas: Canvas, subject: Layer, paths: np.ndarray) -> Layer:
+def _hair_colour(canvas: Canvas) -> Floats:
+    """From black to fair, and from gray to red."""
+    tint = _MELANIN ** canvas.rng.uniform(0, 1.6)
+    return (canvas.log_uniform(0.06, 0.95) * tint).astype(np.float32)
+
+
+def _grown(canvas: Canvas, subject: Layer, paths: np.ndarray, dye: Floats | None = None) -> Layer:
+    """With these strands, in the colour of the subject unless they have a `dye`."""
     rng = canvas.rng
     strands = (rng.permutation(paths) * _OVERSAMPLING * 2**_SUBPIXEL_BITS).astype(np.int32)
-    colour = _colour_nearby(canvas, subject) * np.float32(rng.uniform(0.7, 1.15))
+    if dye is None:
+        colour = _colour_nearby(canvas, subject) * np.float32(rng.uniform(0.7, 1.15))
+    else:
+        colour = recolour(rgb(np.exp(0.25 * canvas.field(6))), dye)
     softness = rng.uniform(0.3, 0.6 + 0.15 * canvas.zoom)
     sheen = canvas.log_uniform(0.05, 0.4)
     for group, opacity in enumerate([255, 180, 110]):
@@ -71,7 +101,7 @@ def _colour_nearby(canvas: Canvas, subject: Layer) -> Floats:
 def _strands(
     canvas: Canvas, body: Floats, roots: np.ndarray, locks: int, stride: float
 ) -> np.ndarray:
-    """(strand, joint, xy): bundles that share a curl, set off at a slant, and fray at the tip."""
+    """(strand, joint, xy): bundles that share a curl, and set off at a slant."""
     rng = canvas.rng
     y, x = roots[rng.integers(len(roots), size=locks)].T
     slope_x, slope_y = (cv2.Sobel(body, -1, *order)[y, x] for order in ((1, 0), (0, 1)))
@@ -80,13 +110,21 @@ def _strands(
     curl += rng.normal(0, canvas.log_uniform(0.04, 0.35), (locks, 1))
     angles = (np.arctan2(-slope_y, -slope_x) + slant)[:, None] + curl.cumsum(1)
     strides = rng.gamma(2, stride * canvas.zoom, (locks, 1, 1))
+    sizes = rng.geometric(1 / canvas.log_uniform(1.2, 12), locks)
+    return _frayed(canvas, np.stack([x, y], 1), angles, strides, sizes)
 
-    lock = np.repeat(np.arange(locks), rng.geometric(1 / canvas.log_uniform(1.2, 12), locks))
+
+def _frayed(
+    canvas: Canvas, roots: np.ndarray, angles: np.ndarray, strides: np.ndarray, sizes: np.ndarray
+) -> np.ndarray:
+    """(strand, joint, xy) of locks with `sizes` strands each, which drift apart along the way."""
+    rng = canvas.rng
+    lock = np.repeat(np.arange(len(sizes)), sizes)
     angles = angles[lock] + rng.normal(
         0, canvas.log_uniform(0.02, 0.12), (len(lock), _JOINTS)
     ).cumsum(1)
     strides = strides[lock] * rng.uniform(0.5, 1.1, (len(lock), 1, 1))
-    starts = np.stack([x, y], 1)[lock] + rng.normal(0, 0.7 * canvas.zoom, (len(lock), 2))
+    starts = roots[lock] + rng.normal(0, 0.7 * canvas.zoom, (len(lock), 2))
     steps = np.stack([np.cos(angles), np.sin(angles)], 2) * strides
     paths: np.ndarray = starts[:, None] + steps.cumsum(1) - steps
     return paths

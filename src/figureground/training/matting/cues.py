@@ -14,7 +14,7 @@ from torch.nn import functional
 
 from figureground._core.types import Floats, Pixels
 from figureground.matting.model import STALE, freshness
-from figureground.training.composites.canvas import Canvas
+from figureground.training.composites.canvas import Canvas, blur
 from figureground.training.matting.takes import FRAMES, Take
 from figureground.training.people.importing import import_people
 from figureground.training.people.network import PersonNetwork
@@ -62,6 +62,8 @@ def plan_person_cue(
             person[1:, 0] = alphas[:-1]
             person[1:, 1] = STALE
         return person, plan
+    if canvas.sometimes(0.7):
+        person[:, 0] = _around_loose_hair(canvas, alphas)
     keyframes = sorted({0, *canvas.rng.integers(FRAMES, size=_KEYFRAMES - 1).tolist()})
     for key, (first, last) in enumerate(zip(keyframes, [*keyframes[1:], FRAMES], strict=True)):
         plan.views[key] = resize(take.frames[first], view).transpose(2, 0, 1)
@@ -73,6 +75,15 @@ def plan_person_cue(
             plan.places[frame] = propagator.places
             person[frame, 1] = freshness(propagator.mismatch)
     return person, plan
+
+
+def _around_loose_hair(canvas: Canvas, alphas: Floats) -> Floats:
+    """The network takes real flying hair as one mass, gaps and all, but overlooks ours."""
+    reach = canvas.rng.uniform(3, 6)
+    least = canvas.rng.uniform(0.2, 0.4) + 0.04 * canvas.field(5)[:: canvas.zoom, :: canvas.zoom]
+    is_soft = ((alphas > 0.04) & (alphas < 0.9)).astype(np.float32)
+    masses = (np.clip((blur(one, reach) - least) / 0.12, 0, 1) for one in is_soft)
+    return np.stack([blur(one, reach / 2) for one in masses])
 
 
 @torch.no_grad()
@@ -92,7 +103,8 @@ def with_person_cue(person: Tensor, plan: PersonPlan) -> Tensor:
     carried = functional.grid_sample(
         answers[order.flatten()], grid, padding_mode="border", align_corners=False
     )
-    answer = torch.where(is_asked, carried.view_as(person[:, :, 0]), person[:, :, 0])
+    least = person[:, :, 0]
+    answer = torch.maximum(carried.view_as(least) * is_asked, least)
     return torch.stack([answer.to(person.dtype), person[:, :, 1]], 2)
 
 

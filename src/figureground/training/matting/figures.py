@@ -5,7 +5,7 @@ import numpy as np
 
 from figureground._core.types import Floats
 from figureground.training.composites.canvas import Canvas, Layer, blur, rgb
-from figureground.training.composites.hair import add_fur, add_hair
+from figureground.training.composites.hair import add_fur, add_hair, add_mane
 from figureground.training.composites.subjects import dress, make_prop
 
 _GAP_DEPTH = 2, 12  # coarse pixels inside the outline
@@ -18,7 +18,7 @@ def make_figures(canvas: Canvas, scene: Floats, *, only_people: bool) -> list[La
     draws a haze.
     """
     if only_people:
-        figures = [_person(canvas, scene, hairiness=0.3)]
+        figures = [_person(canvas, scene, hairiness=0.4)]
     else:
         is_person = canvas.sometimes(0.85)
         figure = _person(canvas, scene, hairiness=0.45) if is_person else _thing(canvas, scene)
@@ -48,7 +48,9 @@ def _person(canvas: Canvas, scene: Floats, hairiness: float) -> Layer:
     if scale > 1 and canvas.sometimes(0.35):
         layer = _hardened(layer, rng.uniform(1, 1.5 * scale))
     layer = dress(canvas, layer, scene) if canvas.sometimes(0.8) else layer
-    return add_hair(canvas, layer) if canvas.sometimes(hairiness) else layer
+    if not canvas.sometimes(hairiness):
+        return layer
+    return canvas.pick([add_hair, add_hair, add_mane])(canvas, layer)
 
 
 def _thing(canvas: Canvas, scene: Floats) -> Layer:

@@ -98,10 +98,11 @@ def _by_age(weight: Tensor, frames: int) -> Tensor:
 def _fairness(batch: Batch, alpha: Tensor) -> Tensor:
     """Less weight where the person cue is plainly wrong and no plate shows it.
 
-    A small network cannot know better there, and would learn to doubt every cue.
+    A small network cannot know better there, and would learn to doubt every cue. Loose hair
+    counts in full: the cue is always wrong about it, and it has a look of its own.
     """
     is_wrong = (by_frame(batch.person[:, :, :1]) - alpha).abs() > 0.6
-    is_wrong &= by_frame(batch.covered) == 0
+    is_wrong &= (by_frame(batch.covered) == 0) & (alpha * (1 - alpha) < 0.02)
 
     def grown(mask: Tensor) -> Tensor:
         return functional.max_pool2d(mask, _REACH + 1, 1, _REACH // 2)
