@@ -71,16 +71,12 @@ class ModelFormat(NamedTuple):
 
     def weights(self, path: Path) -> Arrays:
         """What was saved for training to go on from, if anything."""
-        arrays = read_archive(path, self.kind, self.version)[1]
-        return {
-            name.removeprefix(_WEIGHTS): one
-            for name, one in arrays.items()
-            if name.startswith(_WEIGHTS)
-        }
+        arrays = read_archive(path, self.kind, self.version, lambda name: not _is_graph(name))[1]
+        return {name.removeprefix(_WEIGHTS): one for name, one in arrays.items()}
 
     def graphs(self, path: Path) -> list[bytes]:
         """The stored graphs; one that is missing is empty."""
-        arrays = read_archive(path, self.kind, self.version)[1]
+        arrays = read_archive(path, self.kind, self.version, _is_graph)[1]
         return [arrays[name].tobytes() if name in arrays else b"" for name in self.names_in(arrays)]
 
     def names_in(self, stored: Container[str]) -> list[str]:

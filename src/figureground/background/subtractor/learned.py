@@ -6,6 +6,7 @@ import numpy as np
 
 from figureground._core.checks import as_frame, check_same_size, check_type
 from figureground._core.errors import UsageError
+from figureground._core.threads import thread_budget
 from figureground._core.types import Floats, Mask, Pixels
 from figureground.background.model.change import UNSEEN, ChangeModel, Cues, detect_change
 from figureground.background.model.differences import difference, find_windows
@@ -54,7 +55,7 @@ class Subtractor:
     patience
         Frames after which a figure that has not left its place becomes background.
     model, people
-        By default the shipped weights, on one thread.
+        By default the shipped weights; the person model runs on all cores.
 
     Examples
     --------
@@ -94,7 +95,8 @@ class Subtractor:
             known = (plate.spread, _PLATE_AGE) if isinstance(plate, Plate) else ()
             self._begin(RunningAverage(small, *known))
             if isinstance(plate, Plate) and plate.unseen.any():
-                self._still_people = StillPeople(plate.unseen, small.shape, people or PersonModel())
+                people = people or PersonModel(threads=thread_budget(None))
+                self._still_people = StillPeople(plate.unseen, small.shape, people)
 
     def update(self, frame: Pixels) -> Mask:
         """Classify and learn an RGB uint8 (H, W, 3) frame; return bool (H, W), true for figures."""

@@ -141,9 +141,10 @@ def adapt(
         network = load_network(Path(model) if model and teacher.has_memory else SHIPPED_MODEL)
         is_bare = not any(example[COVERAGE].any() for example in examples)
         original = network.pair_for(is_bare=is_bare)[0]
-        student = copy.deepcopy(original)
         if afresh:
             student = CoarseNetwork(has_plate=not is_bare).without_memory()
+        else:
+            student = copy.deepcopy(original)
         student.to(place, memory_format=torch.channels_last)  # type: ignore[call-overload]
         teach(student, examples, steps, _FRESH_RATE if afresh else _RATE, seed, progress)
         before, after = _compare([original, student.cpu().eval()], held, picture.path)
