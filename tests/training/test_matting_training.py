@@ -12,13 +12,16 @@ from figureground.matting import MattingModel, tiles
 from figureground.matting.model import FORMAT, SHIPPED_MODEL, run_coarse, run_refiner
 from figureground.media import read_image, write_image
 from figureground.training import run
+from figureground.training.composites.canvas import Canvas, Layer, rgb
+from figureground.training.composites.hair import add_mane
 from figureground.training.composites.harvesting import cut_out
 from figureground.training.composites.library import split_library
-from figureground.training.matting import validation
+from figureground.training.matting import feeding, validation
 from figureground.training.matting.answering import by_frame, cues_of, describe, enlarge_tiles
 from figureground.training.matting.batches import Batches
-from figureground.training.matting.feeding import finish
-from figureground.training.matting.losses import losses
+from figureground.training.matting.cues import _around_loose_hair
+from figureground.training.matting.feeding import feed, finish, steps_recalled
+from figureground.training.matting.losses import _fairness, losses
 from figureground.training.matting.network import MattingNetwork
 from figureground.training.matting.recipe import BARE_RECIPE, RECIPE
 from figureground.training.matting.storing import load_network
@@ -59,6 +62,36 @@ def test_a_take_is_its_truth_plus_a_camera_s_noise(folders, is_mirrored):
     enlarged = enlarge_tiles(batch.truth[:, 0, 3:4].float(), batch.corners, batch.ratio)
     inner = enlarged[:, 0, tiles.HALO : -tiles.HALO, tiles.HALO : -tiles.HALO]
     assert (inner - batch.true_tiles[:, 0, :, 3].flatten(0, 1)).abs().mean() < 0.03
+
+
+def test_lessons_follow_from_the_recalled_steps_alone(folders, monkeypatch):
+    monkeypatch.setattr(feeding, "_KEPT", 2)
+    batches = Batches(split_library(*folders, hold_out=1)[0], seed=0, count=1)
+    drafts = [batches[step] for step in range(15)]
+    whole = [lesson.batch for lesson in feed(drafts, torch.device("cpu"))]
+    *_, resumed = feed(drafts[14 - steps_recalled(1) :], torch.device("cpu"))
+    *_, alone = feed(drafts[14:], torch.device("cpu"))
+    torch.testing.assert_close(resumed.batch, whole[14])
+    assert not torch.equal(alone.batch.frames, whole[14].frames)
+    assert {batch.frames.shape[:2] for batch in whole} == {(12, 1), (3, 4)}
+
+
+def test_loose_hair_is_under_the_cue_as_one_mass_and_counts_in_full(folders):
+    body = cv2.ellipse(np.zeros((160, 160), np.float32), (80, 130), (20, 50), 0, 0, 360, 1, -1)
+    body = cv2.GaussianBlur(body, (0, 0), 0.5)
+    batch = lesson_of(folders, 2, 1).batch.excerpt(slice(1), slice(None))
+    batch = batch._replace(covered=0 * batch.covered, person=torch.ones_like(batch.person))
+    under_cue = []
+    for seed in range(10):
+        canvas = Canvas(None, 160, 1, np.random.default_rng(seed))
+        alpha = add_mane(canvas, Layer(rgb(body), body)).alpha
+        is_thin = (body == 0) & (alpha > 0.1) & (alpha < 0.4)
+        hairy, bald = _around_loose_hair(canvas, np.stack([alpha, body]))
+        under_cue += hairy[is_thin].tolist()
+        weight = _fairness(batch, torch.tensor(alpha)[None, None])[0, 0].numpy()
+        assert weight[is_thin].min() == 1 and weight[-1, 0] < 0.2
+        assert bald.mean() < 0.02
+    assert len(under_cue) > 1000 and np.mean(under_cue) > 0.6
 
 
 def test_training_describes_tiles_as_matting_does():

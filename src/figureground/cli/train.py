@@ -58,7 +58,7 @@ def matting(
         bool, Option("--without-plate", help="With --start-from: train only what needs no plate.")
     ] = False,
     steps: Steps = 24000,
-    batch: Annotated[int, Option(min=1, metavar="N", help="Takes of five frames a step.")] = 4,
+    batch: Annotated[int, Option(min=1, metavar="N", help="New takes of five frames a step.")] = 1,
     seed: Seed = 0,
     hold_out: HoldOut = 15,
     validate_every: ValidateEvery = 2000,

@@ -4,6 +4,7 @@ import json
 import pickle
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,6 +39,7 @@ class Recipe(NamedTuple):
     origin: str = ""  # the weights that `network` starts from, if they are not random
     further_rate: float = _LEARNING_RATE / 2  # from a model file
     feed: Callable[[Iterable[Any], torch.device], Iterable[Any]] = lambda batches, _: batches
+    steps_recalled: Callable[[int], int] = lambda size: 0  # whose batches `feed` draws on again
 
 
 @own_torch_state()
@@ -103,10 +105,11 @@ def train(
     # Making a batch costs about a third of what learning from it costs a CPU.
     workers = threads - 1 if place.type == "cuda" else min(threads - 1, max(1, threads // 4))
     torch.set_num_threads(threads - workers)
+    recalled = min(done, recipe.steps_recalled(batch)) if done < steps else 0
     loader: DataLoader[Any] = DataLoader(
         batches,
         batch_size=None,
-        sampler=range(done, steps),
+        sampler=range(done - recalled, steps),
         num_workers=workers,
         pin_memory=place.type == "cuda",
         worker_init_fn=_start_worker,
@@ -115,7 +118,8 @@ def train(
     checks = recipe.batches(held, 0, batch)
     saved_at = time.monotonic()
     with opencv_threads(1):
-        for step, examples in enumerate(recipe.feed(loader, place), done + 1):
+        lessons = islice(recipe.feed(loader, place), recalled, None)
+        for step, examples in enumerate(lessons, done + 1):
             torch.manual_seed(hash((seed, step)))  # so that a resumed run skips the same layers
             with torch.autocast(place.type, torch.bfloat16, enabled=has_bfloat16(place)):
                 loss = recipe.loss(network, examples)

@@ -67,6 +67,13 @@ class Batch(NamedTuple):
         corners = torch.stack([corners[..., 0], last - corners[..., 1]], 2)
         return Batch._make([*(one.flip(-1) for one in pictures), corners, ratio, is_exact])
 
+    def excerpt(self, frames: slice, tiles: slice) -> Batch:
+        """Some of the frames and tiles of each take."""
+        *pictures, corners, ratio, is_exact = self
+        *shrunk, frame_tiles, plate_tiles, true_tiles = (one[:, frames] for one in pictures)
+        cut = (one[:, :, tiles] for one in (frame_tiles, plate_tiles, true_tiles))
+        return Batch._make([*shrunk, *cut, corners[:, tiles], ratio, is_exact])
+
 
 class Draft(NamedTuple):
     """A batch as a worker leaves it, before the person network has seen it."""
@@ -74,6 +81,7 @@ class Draft(NamedTuple):
     batch: Batch
     plan: PersonPlan
     is_bare: bool
+    step: int
 
 
 class Batches(SeededBatches[Draft]):
@@ -104,7 +112,7 @@ class Batches(SeededBatches[Draft]):
                 (*_cues(take, small, ratio), person, truth, *tiles, ratio, take.known is None)
             )
             plans.append(plan)
-        return Draft(Batch(*_stacked(examples)), PersonPlan(*_stacked(plans)), is_bare)
+        return Draft(Batch(*_stacked(examples)), PersonPlan(*_stacked(plans)), is_bare, step)
 
 
 def _stacked(rows: Sequence[tuple[object, ...]]) -> list[Tensor]:

@@ -1,6 +1,7 @@
 """From the workers' drafts to the batches that are learned from."""
 
-from collections import defaultdict, deque
+import math
+from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -10,8 +11,11 @@ import torch
 from figureground.training.matting.batches import Batch, Draft
 from figureground.training.matting.cues import PersonPlan, with_person_cue
 
-_ECHOES = 6  # earlier batches that join each new one on a GPU
-_KEPT = 96  # batches of each kind and size to draw those from; each take holds about 5 MB
+_KEPT = 160  # takes of each kind and size; each holds about 5 MB
+_KINDS_AND_SIZES = 6
+_FRAMES_SEEN = {"cpu": 12, "cuda": 36}  # for each new take
+# The frames of a take are much alike, so most steps learn from single ones, of more takes.
+_LENGTHS = 1, 1, 1, 4
 
 
 class Lesson(NamedTuple):
@@ -29,19 +33,38 @@ def finish(draft: Draft, device: torch.device) -> Lesson:
 
 
 def feed(drafts: Iterable[Draft], device: torch.device) -> Iterator[Lesson]:
-    """Finished batches. A GPU learns faster than takes are made, so it sees each several times.
+    """A lesson for each draft, from excerpts of the latest takes that are like it.
 
-    That is data echoing (Choi et al., 2019).
+    A take costs more to make than to learn from, so each is seen several times: data echoing
+    (Choi et al., 2019).
     """
-    rng = np.random.default_rng(0)
-    kept: dict[object, deque[Batch]] = defaultdict(lambda: deque(maxlen=_KEPT))
+    kept: dict[object, deque[Batch]] = {}
     for draft in drafts:
         batch, is_bare = finish(draft, device)
-        if device.type != "cpu":
-            alike = kept[is_bare, batch.frames.shape]
-            alike += batch, batch.mirrored()
-            batch = joined([batch, *(alike[at] for at in rng.integers(len(alike), size=_ECHOES))])
-        yield Lesson(batch, is_bare)
+        room = _batches_kept(len(batch.frames))
+        alike = kept.setdefault((is_bare, batch.frames.shape), deque(maxlen=room))
+        alike.append(batch)
+        rng = np.random.default_rng(draft.step)
+        length = _LENGTHS[draft.step // 2 % len(_LENGTHS)]  # the two kinds take turns
+        chosen = rng.integers(len(alike), size=_FRAMES_SEEN[device.type] // length)
+        yield Lesson(joined([_excerpt(alike[at], length, rng) for at in chosen]), is_bare)
+
+
+def steps_recalled(takes: int) -> int:
+    """How far back `feed` draws, with so many takes a step."""
+    return _KINDS_AND_SIZES * _batches_kept(takes)
+
+
+def _batches_kept(takes: int) -> int:
+    return math.ceil(_KEPT / takes)
+
+
+def _excerpt(batch: Batch, length: int, rng: np.random.Generator) -> Batch:
+    """`length` frames in a row, and half of the tiles."""
+    frames, tiles = batch.true_tiles.shape[1:3]
+    frame, tile = rng.integers([frames - length + 1, tiles // 2 + 1]).tolist()
+    excerpt = batch.excerpt(slice(frame, frame + length), slice(tile, tile + tiles // 2))
+    return excerpt.mirrored() if rng.random() < 0.5 else excerpt
 
 
 def joined(batches: list[Batch]) -> Batch:

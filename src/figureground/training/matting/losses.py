@@ -13,7 +13,6 @@ from figureground.training.matting.network import CoarseAnswer, MattingNetwork
 
 # Weights, chosen by hand.
 _TILES = 0.25  # tiles hold only outline, so their errors are several times as large
-_FIRST_FRAME = 2.0  # it stands for every photo
 _GROSS_MISTAKE = 0.15
 _REACH = 4  # pixels by which the coarse network is asked to correct a sure person cue
 
@@ -42,7 +41,7 @@ def coarse_loss(answer: CoarseAnswer, batch: Batch) -> tuple[Tensor, Tensor]:
     """The loss, and the mean error of alpha alone."""
     frames = batch.frames.shape[1]
     light, alpha, behind, known = by_frame(batch.truth).split([3, 1, 3, 1], 1)
-    weight = _by_age(known * _fairness(batch, alpha), frames)
+    weight = known * _fairness(batch, alpha)
     error = answer.alpha - alpha
     # Cross-entropy keeps doubt calibrated, and doubt is what sends a tile to the refiner.
     entropy = functional.binary_cross_entropy_with_logits(answer.logit, alpha, weight)
@@ -68,7 +67,7 @@ def _edge_loss(refined: Refined, batch: Batch) -> tuple[Tensor, Tensor]:
     colour, alpha = refined.rgba.split([3, 1], 1)
     counted = refined.is_refined & batch.is_exact.repeat(frames).repeat_interleave(count)
     share = counted.float().mean().clamp(0.1)
-    weight = _by_age(counted.view(-1, 1, 1, 1) / share, frames)
+    weight = counted.view(-1, 1, 1, 1) / share
     error = alpha - true_alpha
     # A fringe of the old background shows on black, and a gray haze on white.
     on_black = colour * alpha - true_light
@@ -80,19 +79,12 @@ def _edge_loss(refined: Refined, batch: Batch) -> tuple[Tensor, Tensor]:
 
 def _alpha_loss(error: Tensor, weight: Tensor, frames: int) -> Tensor:
     """Errors of alpha, of its slope, and of its change from frame to frame, which is flicker."""
+    loss = (weight * (error.abs() + error.square())).mean() + slope_error(weight * error)
+    if frames == 1:
+        return loss
     flicker = error.unflatten(0, (frames, -1)).diff(dim=0)
     both = torch.minimum(weight[len(weight) // frames :], weight[: -len(weight) // frames])
-    unsteadiness = (both * (0.5 * flicker.abs() + flicker.square()).flatten(0, 1)).mean()
-    return (
-        (weight * (error.abs() + error.square())).mean()
-        + slope_error(weight * error)
-        + unsteadiness
-    )
-
-
-def _by_age(weight: Tensor, frames: int) -> Tensor:
-    count = len(weight) // frames
-    return torch.cat([_FIRST_FRAME * weight[:count], weight[count:]])
+    return loss + (both * (0.5 * flicker.abs() + flicker.square()).flatten(0, 1)).mean()
 
 
 def _fairness(batch: Batch, alpha: Tensor) -> Tensor:
