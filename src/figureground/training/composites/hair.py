@@ -43,7 +43,11 @@ def add_mane(canvas: Canvas, subject: Layer) -> Layer:
     strides = rng.uniform(0.5, 1.2, (locks, 1, 1)) * length / _JOINTS
     sizes = rng.geometric(1 / (canvas.log_uniform(3, 16) * canvas.zoom), locks)
     paths = _frayed(canvas, np.stack([x, y], 1), angles, strides, sizes)
-    return _grown(canvas, subject, paths, _hair_colour(canvas))
+    dye = _hair_colour(canvas)
+    # Much real hair shows its strands and yet hides all that is behind it.
+    bulk = _bulk(canvas, paths[:, : rng.integers(4, _JOINTS)])
+    shadows = Layer(recolour(rgb(bulk), dye * rng.uniform(0.5, 0.9)), bulk)
+    return _grown(canvas, shadows.over(subject), paths, dye)
 
 
 def add_fur(canvas: Canvas, subject: Layer) -> Layer:
@@ -61,6 +65,14 @@ def _roots(canvas: Canvas, subject: Layer) -> tuple[Floats, np.ndarray]:
     """The subject's blurred alpha, and the y and x of the pixels just inside its outline."""
     body = blur(subject.alpha, 2 * canvas.zoom)
     return body, np.argwhere((body > 0.55) & (body < 0.8))
+
+
+def _bulk(canvas: Canvas, paths: np.ndarray) -> Floats:
+    """Opaque where the strands lie close together."""
+    strands = np.zeros(canvas.shape, np.uint8)
+    cv2.polylines(strands, list(paths.astype(np.int32)), False, 1)
+    share = blur(strands.astype(np.float32), canvas.rng.uniform(1, 2.5) * canvas.zoom)
+    return np.clip(5 * (share - canvas.rng.uniform(0.3, 0.6)), 0, 1)
 
 
 def _hair_colour(canvas: Canvas) -> Floats:

@@ -81,9 +81,13 @@ def _around_loose_hair(canvas: Canvas, alphas: Floats) -> Floats:
     """The network takes real flying hair as one mass, gaps and all, but overlooks ours."""
     reach = canvas.rng.uniform(3, 6)
     least = canvas.rng.uniform(0.2, 0.4) + 0.04 * canvas.field(5)[:: canvas.zoom, :: canvas.zoom]
-    is_soft = ((alphas > 0.04) & (alphas < 0.9)).astype(np.float32)
-    masses = (np.clip((blur(one, reach) - least) / 0.12, 0, 1) for one in is_soft)
-    return np.stack([blur(one, reach / 2) for one in masses])
+    masses = []
+    for alpha in alphas.astype(np.float32):
+        is_soft = (alpha > 0.04) & (alpha < 0.9)
+        loose = np.clip((blur(is_soft.astype(np.float32), reach) - least) / 0.12, 0, 1)
+        solid = np.minimum(alpha, 6 * blur(loose, 3 * reach))
+        masses.append(blur(np.maximum(loose, solid), reach / 2))
+    return np.stack(masses)
 
 
 @torch.no_grad()

@@ -31,6 +31,7 @@ from figureground.training.people.examples import photo_example
 from figureground.vision.shapes import grow
 
 FRAMES = 5
+_LONGEST_BLUR = 5  # coarse pixels to each side
 _LABEL_ERROR = 3  # pixels to each side of a labelled outline, in which the truth is not known
 
 
@@ -160,7 +161,7 @@ def _act(
 
 
 def _pace(canvas: Canvas) -> float:
-    return canvas.log_uniform(0.05, 5) * canvas.zoom * canvas.sometimes(0.95)
+    return canvas.log_uniform(0.05, 14) * canvas.zoom * canvas.sometimes(0.95)
 
 
 def _noise(canvas: Canvas) -> float:
@@ -170,7 +171,7 @@ def _noise(canvas: Canvas) -> float:
 def _out_of_focus(canvas: Canvas, figure: Layer, pace: float) -> Layer:
     """Blurred by its motion, at times, or by the lens."""
     if pace > canvas.zoom and canvas.sometimes(0.5):
-        return smear(canvas, figure, pace / canvas.zoom)
+        return smear(canvas, figure, min(pace / canvas.zoom, _LONGEST_BLUR))
     if canvas.sometimes(0.15):
         sigma = canvas.log_uniform(0.4, 0.5 + 0.4 * canvas.zoom)
         return Layer(blur(figure.light, sigma), blur(figure.alpha, sigma))
