@@ -35,6 +35,12 @@ def test_a_screen_goes_and_the_person_stays():
         assert alpha[:, 200:].max() < 0.05 and iou(alpha, SCENE.alpha(0)) > 0.95
 
 
+def test_a_still_is_looked_at_whole_if_a_close_look_finds_nobody(monkeypatch):
+    monkeypatch.setattr("figureground.matting.matter.holds_person", lambda *_: False)
+    (alpha,) = mattes([SCENE.frame(0)], has_people=True)
+    assert iou(alpha, SCENE.alpha(0)) > 0.95
+
+
 def test_a_screen_stays_gone_while_someone_walks_past_it():
     places = [0] * 16 + list(range(0, 34, 2))
     frames = [

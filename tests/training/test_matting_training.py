@@ -31,6 +31,7 @@ from figureground.training.optimiser import Optimiser
 @pytest.fixture(autouse=True)
 def briefly(monkeypatch):
     monkeypatch.setattr(validation, "_BATCHES", 1)
+    monkeypatch.setitem(feeding._FRAMES_SEEN, "cpu", 4)
     torch.set_num_threads(1)  # two would wait on each other on a busy machine
 
 
@@ -73,7 +74,7 @@ def test_lessons_follow_from_the_recalled_steps_alone(folders, monkeypatch):
     *_, alone = feed(drafts[14:], torch.device("cpu"))
     torch.testing.assert_close(resumed.batch, whole[14])
     assert not torch.equal(alone.batch.frames, whole[14].frames)
-    assert {batch.frames.shape[:2] for batch in whole} == {(12, 1), (3, 4)}
+    assert {batch.frames.shape[:2] for batch in whole} == {(4, 1), (1, 4)}
 
 
 def test_loose_hair_is_under_the_cue_as_one_mass_and_counts_in_full(folders):
