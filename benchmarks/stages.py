@@ -19,6 +19,7 @@ from harness.arguments import parse_arguments
 import figureground
 from figureground.matting import Matter, matter
 from figureground.vision import PersonModel
+from figureground.workflows.matting.matte import network_threads
 
 JOB = importlib.import_module("figureground.workflows.matting.matte")
 TIMED = {
@@ -54,7 +55,7 @@ def milliseconds_a_frame(clip: Path, result: Path) -> dict[str, float]:
 
 
 def busy_cores(spent: dict[str, float], cores: int) -> float:
-    share = cores // 2  # as `load_model` gives each matting network
+    share = network_threads(cores)
     person = min(spent["person network"], spent["observing"])
     stages = [
         spent["observing"] - person * (1 - 1 / cores),

@@ -70,7 +70,7 @@ def test_lessons_follow_from_the_recalled_steps_alone(folders, monkeypatch):
     batches = Batches(split_library(*folders, hold_out=1)[0], seed=0, count=1)
     drafts = [batches[step] for step in range(15)]
     whole = [lesson.batch for lesson in feed(drafts, torch.device("cpu"))]
-    *_, resumed = feed(drafts[14 - steps_recalled(1) :], torch.device("cpu"))
+    *_, resumed = feed(drafts[14 - steps_recalled(batches) :], torch.device("cpu"))
     *_, alone = feed(drafts[14:], torch.device("cpu"))
     torch.testing.assert_close(resumed.batch, whole[14])
     assert not torch.equal(alone.batch.frames, whole[14].frames)
@@ -148,25 +148,33 @@ def test_both_networks_learn(folders):
 
 def test_a_resumed_run_ends_where_an_unbroken_one_does_and_exports_faithfully(folders, tmp_path):
     def crash(step, errors):
-        if step == 3:
+        if step == 8:
             raise KeyboardInterrupt
 
+    # From the seventh step on, takes of before the crash are drawn on again.
+    length = {"steps": 9, "validate_every": 7}
     with pytest.raises(KeyboardInterrupt):
-        train(folders, tmp_path / "resumed.npz", progress=crash)
+        train(folders, tmp_path / "resumed.npz", progress=crash, **length)
     with pytest.raises(UsageError, match="repeat those settings"):
-        train(folders, tmp_path / "resumed.npz", seed=1)
+        train(folders, tmp_path / "resumed.npz", seed=1, **length)
     steps = []
     unexported = RECIPE._replace(export=lambda *_: None)
-    train(folders, tmp_path / "resumed.npz", unexported, progress=lambda n, _: steps.append(n))
-    train(folders, tmp_path / "whole.npz", threads=2)
+    train(
+        folders,
+        tmp_path / "resumed.npz",
+        unexported,
+        progress=lambda n, _: steps.append(n),
+        **length,
+    )
+    train(folders, tmp_path / "whole.npz", threads=2, **length)
     resumed, whole = (
         torch.load(tmp_path / f"{name}.npz.run/checkpoint.pt")["network"]
         for name in ("resumed", "whole")
     )
-    assert steps == [3, 4]
+    assert steps == [8, 9]
     torch.testing.assert_close(resumed, whole, rtol=0, atol=0)
-    assert read_image(tmp_path / "whole.npz.run/step-000004.png").shape == (640, 128, 3)
-    assert MattingModel(tmp_path / "whole.npz").settings["steps"] == 4
+    assert read_image(tmp_path / "whole.npz.run/step-000009.png").shape == (640, 128, 3)
+    assert MattingModel(tmp_path / "whole.npz").settings["steps"] == 9
     stored = load_network(tmp_path / "whole.npz").state_dict()
     torch.testing.assert_close(stored, whole, rtol=1e-3, atol=1e-6)
     check_graphs_against_weights(tmp_path / "whole.npz", folders, tmp_path)

@@ -6,11 +6,10 @@ import cv2
 import numpy as np
 
 from figureground._core.checks import as_frame
-from figureground._core.threads import thread_budget
 from figureground._core.types import Floats, Pixels
 from figureground.cutout.markup import Markup
 from figureground.vision.people.framing import with_context
-from figureground.vision.people.model import PersonModel, segment
+from figureground.vision.people.model import PersonModel, default_people, segment
 from figureground.vision.people.regions import sure_people
 from figureground.vision.shapes import grow
 
@@ -47,7 +46,7 @@ def person_in_box(
     None
     """
     image = as_frame(image, "image")
-    model = model or PersonModel(threads=thread_budget(None))
+    model = model or default_people()
     x, y, width, height = boxed = Markup(image.shape[:2], box, None).box
     seen = segment(model, image, _NETWORK_PIXELS, with_context(boxed, image.shape))
     rows, columns = seen.probability.shape

@@ -29,7 +29,7 @@ from figureground.matting.scales import working_ratios
 from figureground.matting.subjects import SubjectRule
 from figureground.matting.window import cut_planes, find_window
 from figureground.vision.people.following import PersonFollower
-from figureground.vision.people.model import PersonModel
+from figureground.vision.people.model import PersonModel, default_people
 from figureground.vision.people.regions import holds_person, shows_person
 from figureground.vision.shapes import grow
 from figureground.vision.windows import Window
@@ -101,7 +101,7 @@ class Matter:
         if self._plate is not None and unseen is not None:
             self._unseen = as_mask(unseen, self._plate.shape[:2], "unseen")
         self._model = model or MattingModel(threads=thread_budget(None))
-        self._people = people or PersonModel(threads=thread_budget(None))
+        self._people = people or default_people()
         self._follower = PersonFollower(self._people, is_thorough=False)
         self._only_people = only_people
         self._has_people = True if only_people else has_people

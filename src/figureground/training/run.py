@@ -39,7 +39,7 @@ class Recipe(NamedTuple):
     origin: str = ""  # the weights that `network` starts from, if they are not random
     further_rate: float = _LEARNING_RATE / 2  # from a model file
     feed: Callable[[Iterable[Any], torch.device], Iterable[Any]] = lambda batches, _: batches
-    steps_recalled: Callable[[int], int] = lambda size: 0  # whose batches `feed` draws on again
+    steps_recalled: Callable[[Any], int] = lambda batches: 0  # which `feed` draws on again
 
 
 @own_torch_state()
@@ -105,7 +105,7 @@ def train(
     # Making a batch costs about a third of what learning from it costs a CPU.
     workers = threads - 1 if place.type == "cuda" else min(threads - 1, max(1, threads // 4))
     torch.set_num_threads(threads - workers)
-    recalled = min(done, recipe.steps_recalled(batch)) if done < steps else 0
+    recalled = min(done, recipe.steps_recalled(batches)) if done < steps else 0
     loader: DataLoader[Any] = DataLoader(
         batches,
         batch_size=None,

@@ -6,7 +6,6 @@ import numpy as np
 
 from figureground._core.checks import as_frame, check_same_size, check_type
 from figureground._core.errors import UsageError
-from figureground._core.threads import thread_budget
 from figureground._core.types import Floats, Mask, Pixels
 from figureground.background.model.change import UNSEEN, ChangeModel, Cues, detect_change
 from figureground.background.model.differences import difference, find_windows
@@ -18,7 +17,7 @@ from figureground.background.model.stabilising import Stabiliser
 from figureground.background.plate.estimation import Plate
 from figureground.background.subtractor.still_people import StillPeople
 from figureground.vision.camera import corner_shift
-from figureground.vision.people.model import PersonModel
+from figureground.vision.people.model import PersonModel, default_people
 from figureground.vision.resample import shrink
 from figureground.vision.shapes import grow
 from figureground.vision.shots import ShotDetector, Transition, is_blank, same_scene
@@ -95,7 +94,7 @@ class Subtractor:
             known = (plate.spread, _PLATE_AGE) if isinstance(plate, Plate) else ()
             self._begin(RunningAverage(small, *known))
             if isinstance(plate, Plate) and plate.unseen.any():
-                people = people or PersonModel(threads=thread_budget(None))
+                people = people or default_people()
                 self._still_people = StillPeople(plate.unseen, small.shape, people)
 
     def update(self, frame: Pixels) -> Mask:

@@ -22,9 +22,8 @@ def add_hair(canvas: Canvas, subject: Layer) -> Layer:
     reach = canvas.log_uniform(10, 70) * canvas.zoom
     roots = roots[np.hypot(*(roots - middle).T) < reach]
     locks = int(canvas.log_uniform(0.3, 3) * reach / canvas.zoom)
-    return _grown(
-        canvas, subject, _strands(canvas, body, roots, locks, canvas.log_uniform(0.2, 1.6))
-    )
+    paths = _strands(canvas, body, roots, locks, canvas.log_uniform(0.2, 1.6))
+    return _grown(canvas, subject, paths, _colour_nearby(canvas, subject))
 
 
 def add_mane(canvas: Canvas, subject: Layer) -> Layer:
@@ -47,7 +46,8 @@ def add_mane(canvas: Canvas, subject: Layer) -> Layer:
     # Much real hair shows its strands and yet hides all that is behind it.
     bulk = _bulk(canvas, paths[:, : rng.integers(4, _JOINTS)])
     shadows = Layer(recolour(rgb(bulk), dye * rng.uniform(0.5, 0.9)), bulk)
-    return _grown(canvas, shadows.over(subject), paths, dye)
+    colour = recolour(rgb(np.exp(0.25 * canvas.field(6))), dye)
+    return _grown(canvas, shadows.over(subject), paths, colour)
 
 
 def add_fur(canvas: Canvas, subject: Layer) -> Layer:
@@ -56,9 +56,8 @@ def add_fur(canvas: Canvas, subject: Layer) -> Layer:
     if len(roots) == 0:
         return subject
     locks = 1 + min(int(canvas.log_uniform(0.05, 0.5) * len(roots) / canvas.zoom**1.5), 500)
-    return _grown(
-        canvas, subject, _strands(canvas, body, roots, locks, canvas.log_uniform(0.12, 1))
-    )
+    paths = _strands(canvas, body, roots, locks, canvas.log_uniform(0.12, 1))
+    return _grown(canvas, subject, paths, _colour_nearby(canvas, subject))
 
 
 def _roots(canvas: Canvas, subject: Layer) -> tuple[Floats, np.ndarray]:
@@ -81,14 +80,10 @@ def _hair_colour(canvas: Canvas) -> Floats:
     return (canvas.log_uniform(0.06, 0.95) * tint).astype(np.float32)
 
 
-def _grown(canvas: Canvas, subject: Layer, paths: np.ndarray, dye: Floats | None = None) -> Layer:
-    """With these strands, in the colour of the subject unless they have a `dye`."""
+def _grown(canvas: Canvas, subject: Layer, paths: np.ndarray, colour: Floats) -> Layer:
+    """With these strands, which take their colour from a picture."""
     rng = canvas.rng
     strands = (rng.permutation(paths) * _OVERSAMPLING * 2**_SUBPIXEL_BITS).astype(np.int32)
-    if dye is None:
-        colour = _colour_nearby(canvas, subject) * np.float32(rng.uniform(0.7, 1.15))
-    else:
-        colour = recolour(rgb(np.exp(0.25 * canvas.field(6))), dye)
     softness = rng.uniform(0.3, 0.6 + 0.15 * canvas.zoom)
     sheen = canvas.log_uniform(0.05, 0.4)
     for group, opacity in enumerate([255, 180, 110]):
@@ -104,10 +99,11 @@ def _grown(canvas: Canvas, subject: Layer, paths: np.ndarray, dye: Floats | None
 
 
 def _colour_nearby(canvas: Canvas, subject: Layer) -> Floats:
-    """For each pixel, the colour of the nearest parts of the subject."""
+    """For each pixel, the colour of the nearest parts of the subject, lighter or darker."""
     cells = (canvas.size // (4 * canvas.zoom),) * 2
     light, alpha = (cv2.resize(part, cells, interpolation=cv2.INTER_AREA) for part in subject)
-    return cv2.resize(spread(light, alpha, 1), canvas.shape)
+    gain = np.float32(canvas.rng.uniform(0.7, 1.15))
+    return cv2.resize(gain * spread(light, alpha, 1), canvas.shape)
 
 
 def _strands(

@@ -76,12 +76,16 @@ class Batch(NamedTuple):
 
 
 class Draft(NamedTuple):
-    """A batch as a worker leaves it, before the person network has seen it."""
+    """A batch as a worker leaves it, before the person network has seen it.
+
+    `turn` counts the earlier steps of the same networks.
+    """
 
     batch: Batch
     plan: PersonPlan
     is_bare: bool
     step: int
+    turn: int
 
 
 class Batches(SeededBatches[Draft]):
@@ -91,11 +95,16 @@ class Batches(SeededBatches[Draft]):
         super().__init__(library, seed, count)
         self._bare_every = bare_every
 
+    @property
+    def period(self) -> int:
+        """The steps after which takes of the same kind and size come again."""
+        return self._bare_every * len(_VIEWS)
+
     def __getitem__(self, step: int) -> Draft:
         rng = np.random.default_rng([self.seed, step])
         is_bare = (step + 1) % self._bare_every == 0
-        turn = step // self._bare_every % len(_VIEWS)
-        side = _SIDES[is_bare][turn]
+        turn = step // self._bare_every
+        side, view = _SIDES[is_bare][turn % len(_VIEWS)], _VIEWS[turn % len(_VIEWS)]
         examples = []
         plans = []
         for ratio in rng.choice(_RATIOS[is_bare], self.count).tolist():
@@ -106,13 +115,13 @@ class Batches(SeededBatches[Draft]):
             take = make(canvas)
             small = [shrink(frame, ratio) for frame in take.frames]
             truth = _shrunk_truth(take, side)
-            person, plan = plan_person_cue(canvas, take, small, truth[:, 3], _VIEWS[turn])
+            person, plan = plan_person_cue(canvas, take, small, truth[:, 3], view)
             tiles = _cut_tiles(take, _choose_corners(canvas, take))
             examples.append(
                 (*_cues(take, small, ratio), person, truth, *tiles, ratio, take.known is None)
             )
             plans.append(plan)
-        return Draft(Batch(*_stacked(examples)), PersonPlan(*_stacked(plans)), is_bare, step)
+        return Draft(Batch(*_stacked(examples)), PersonPlan(*_stacked(plans)), is_bare, step, turn)
 
 
 def _stacked(rows: Sequence[tuple[object, ...]]) -> list[Tensor]:

@@ -8,11 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from figureground.training.matting.batches import Batch, Draft
+from figureground.training.matting.batches import Batch, Batches, Draft
 from figureground.training.matting.cues import PersonPlan, with_person_cue
 
 _KEPT = 160  # takes of each kind and size; each holds about 5 MB
-_KINDS_AND_SIZES = 6
 _FRAMES_SEEN = {"cpu": 12, "cuda": 36}  # for each new take
 # The frames of a take are much alike, so most steps learn from single ones, of more takes.
 _LENGTHS = 1, 1, 1, 4
@@ -35,8 +34,8 @@ def finish(draft: Draft, device: torch.device) -> Lesson:
 def feed(drafts: Iterable[Draft], device: torch.device) -> Iterator[Lesson]:
     """A lesson for each draft, from excerpts of the latest takes that are like it.
 
-    A take costs more to make than to learn from, so each is seen several times: data echoing
-    (Choi et al., 2019).
+    A take costs about as much to make as a step does, so each is seen several times: data
+    echoing (Choi et al., 2019).
     """
     kept: dict[object, deque[Batch]] = {}
     for draft in drafts:
@@ -45,14 +44,14 @@ def feed(drafts: Iterable[Draft], device: torch.device) -> Iterator[Lesson]:
         alike = kept.setdefault((is_bare, batch.frames.shape), deque(maxlen=room))
         alike.append(batch)
         rng = np.random.default_rng(draft.step)
-        length = _LENGTHS[draft.step // 2 % len(_LENGTHS)]  # the two kinds take turns
+        length = _LENGTHS[draft.turn % len(_LENGTHS)]
         chosen = rng.integers(len(alike), size=_FRAMES_SEEN[device.type] // length)
         yield Lesson(joined([_excerpt(alike[at], length, rng) for at in chosen]), is_bare)
 
 
-def steps_recalled(takes: int) -> int:
-    """How far back `feed` draws, with so many takes a step."""
-    return _KINDS_AND_SIZES * _batches_kept(takes)
+def steps_recalled(batches: Batches) -> int:
+    """How far back `feed` draws."""
+    return batches.period * _batches_kept(batches.count)
 
 
 def _batches_kept(takes: int) -> int:

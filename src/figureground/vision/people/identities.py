@@ -10,12 +10,11 @@ import numpy as np
 
 from figureground._core.checks import as_frame, check_same_size
 from figureground._core.errors import TruncatedError, UsageError
-from figureground._core.threads import thread_budget
 from figureground._core.types import Box, Mask, Pixels
 from figureground.vision.association import CONFIRMATION, Track
 from figureground.vision.boxes import as_index
 from figureground.vision.detections import Detection, resized
-from figureground.vision.people.model import PersonModel
+from figureground.vision.people.model import PersonModel, default_people
 from figureground.vision.people.segmentation import Point
 from figureground.vision.people.tracking import PersonTracker
 
@@ -103,7 +102,7 @@ def track_people(
     rate = float(getattr(getattr(frames, "clip", frames), "rate", 25) if rate is None else rate)
     if not 0 < rate < np.inf:
         raise UsageError(f"`rate` must be a positive number of frames a second, not {rate}.")
-    return _tracked(frames, rate, model or PersonModel(threads=thread_budget(None)))
+    return _tracked(frames, rate, model or default_people())
 
 
 def people_of_photo(model: PersonModel, photo: Pixels) -> list[TrackedPerson]:

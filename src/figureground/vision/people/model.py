@@ -175,6 +175,11 @@ def segment_photo(model: PersonModel, image: Pixels) -> Segmentation:
     return segment_multiscale(model, crop, _PHOTO_PIXELS)._replace(box=box)
 
 
+def default_people() -> PersonModel:
+    """The shipped model on all cores, for a caller who names none."""
+    return PersonModel(threads=thread_budget(None))
+
+
 def person_probability(image: Pixels) -> Floats:
     """The probability that each pixel is a person's, by the shipped `PersonModel`.
 
@@ -196,7 +201,7 @@ def person_probability(image: Pixels) -> Floats:
     >>> mask.shape
     (540, 960)
     """
-    return PersonModel(threads=thread_budget(None)).probability(image)
+    return default_people().probability(image)
 
 
 def _resized(image: Pixels, width: int, height: int) -> Pixels:

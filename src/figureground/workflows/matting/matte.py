@@ -332,11 +332,15 @@ def _second_pass(progress: Progress | None, frames: int) -> Progress | None:
 
 
 def load_model(path: PathLike | None, device: str, threads: int | None) -> MattingModel:
-    """A model whose two networks share the cores with each other, the decoder and the encoder.
+    return MattingModel(path, device=device, threads=network_threads(thread_budget(threads)))
+
+
+def network_threads(cores: int) -> int:
+    """For each of two networks that share the cores with each other, the decoder and the encoder.
 
     Refining is two fifths of the work, so with a smaller share it would hold the rest back.
     """
-    return MattingModel(path, device=device, threads=max(1, thread_budget(threads) // 2))
+    return max(1, cores // 2)
 
 
 matte = as_function(MatteJob, "matte")
