@@ -19,6 +19,7 @@ _LOST = 30  # levels
 # The channels of each state of the coarse network, and how many times it is shrunk.
 STATES = {"deep": (32, 8), "near": (16, 4), "alpha": (4, 2)}
 COVERAGE = 6  # the cue that says where the plate shows the scene
+PERSON = 7  # the cue that is the probability of a person
 # "Bare" networks serve where there is no plate; one that must also guess is less exact with it.
 FORMAT = ModelFormat(
     "matting model",

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from figureground.matting.model import STATES
+from figureground.matting.model import PERSON, STATES
 from figureground.matting.tiles import DIFFERENCE_GAIN, FEATURES, HALO
 from figureground.training.layers import DecoderBlock, Residual, capped, head
 
@@ -19,6 +19,9 @@ from figureground.training.layers import DecoderBlock, Residual, capped, head
 _MOST_KEPT = 0.85
 # With no plate, most of what is neither 0 nor 1 is doubt, which would show as a haze.
 _DECISIVENESS = 2.5
+# With no plate, the refiner may give a pixel this many times its coarse alpha, or its coarse
+# transparency. Unbounded, it leaves a haze on real footage that stops short at the tile's border.
+_MOST_SHARPENED = 4
 _OVERSHOOT = 0.2
 _SHUT = -40.0  # a gate's logit, too far out for training to open it
 
@@ -136,9 +139,9 @@ class CoarseNetwork(nn.Module):
         answers = 4 * self.alpha_head(features).float()
         last = memory.alpha
         alphas = []
-        for answer in _frames(answers, frames):
+        for answer, own_cues in zip(_frames(answers, frames), _frames(cues, frames), strict=True):
             logit, gate, wariness = answer.chunk(3, 1)
-            new = (logit if self.has_plate else _DECISIVENESS * logit).sigmoid()
+            new = self._decided(logit, own_cues).sigmoid()
             change = last - 1 - new
             kept = _MOST_KEPT * (gate - wariness * change.abs()).sigmoid() * _is_known(last)
             alphas.append(new + kept * change)
@@ -160,6 +163,18 @@ class CoarseNetwork(nn.Module):
                 part.recall.weight.zero_()
         _shut(self.alpha_head, slice(4, 8))
         return self
+
+    def _decided(self, logit: Tensor, cues: Tensor) -> Tensor:
+        """With no plate, the person cue has an equal vote: it knows real footage better.
+
+        Training goes without that vote, or it would learn to cancel it.
+        """
+        if self.has_plate:
+            return logit
+        if not self.training:
+            person = functional.pixel_unshuffle(cues[:, PERSON : PERSON + 1], 2)
+            logit = logit + ((person + 0.01) / (1.01 - person)).log()
+        return _DECISIVENESS * logit
 
     def _prepared(self, cues: Tensor) -> tuple[Tensor, Tensor, list[Tensor]]:
         """The image, the plate with the image in its gaps, and the inputs of the other encoders."""
@@ -183,8 +198,9 @@ class Refiner(nn.Module):
     which tiles leave one.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, has_plate: bool = True) -> None:
         super().__init__()
+        self.has_plate = has_plate
         self.embed = capped(4 * FEATURES, 32, 1)
         self.context = nn.Sequential(capped(32, 32, padded=False), capped(32, 32, padded=False))
         self.recall = nn.Conv2d(16, 16, 3, padding=1)
@@ -220,6 +236,8 @@ class Refiner(nn.Module):
         shift, gate, kept, tint = self.answer(hidden).float().split([4, 4, 4, 12], 1)
         kept = _MOST_KEPT * (2 * kept - 1).sigmoid() * _is_known(last)
         alpha = self._clip(_blend(prior + shift + gate * (mix - prior), carried, kept))
+        if not (self.has_plate or self.training):
+            alpha = alpha.clamp(1 - _MOST_SHARPENED * (1 - prior), _MOST_SHARPENED * prior)
         # The matting equation solved for F: F = I + (1 - alpha)(F - B).
         clear = (1 - alpha.detach()) / DIFFERENCE_GAIN
         colour = self._clip(level + 0.5 + torch.cat([clear] * 3, 1) * (apart + tint))
@@ -244,7 +262,7 @@ class MattingNetwork(nn.Module):
         self.coarse = CoarseNetwork()
         self.bare_coarse = CoarseNetwork(has_plate=False)
         self.refiner = Refiner()
-        self.bare_refiner = Refiner()
+        self.bare_refiner = Refiner(has_plate=False)
         self._has_fixed_norms = False
 
     def with_fixed_norms(self) -> Self:
