@@ -9,7 +9,7 @@ import torch
 
 from figureground import InputError, UsageError
 from figureground.matting import MattingModel, tiles
-from figureground.matting.model import FORMAT, SHIPPED_MODEL, run_coarse, run_refiner
+from figureground.matting.model import CUES, FORMAT, PERSON, SHIPPED_MODEL, run_coarse, run_refiner
 from figureground.media import read_image, write_image
 from figureground.training import run
 from figureground.training.composites.canvas import Canvas, Layer, rgb
@@ -125,6 +125,31 @@ def test_a_cut_out_of_a_photo_has_the_soft_edge_that_its_label_lacks():
     assert np.abs(cutout[..., 3] / 255 - truth).sum() < 0.4 * np.abs(label - alpha[..., 0]).sum()
     assert np.abs(cutout[cutout[..., 3] > 100][:, :3].mean(0) - (40, 60, 120)).max() < 3
     assert not list(cut_out(cluttered, label))
+
+
+@torch.no_grad()
+def test_with_no_plate_the_person_cue_votes_in_use_and_not_in_training():
+    network = MattingNetwork().with_fixed_norms()
+    network.bare_coarse.alpha_head.weight.zero_()
+    network.bare_coarse.alpha_head.bias.zero_()
+    cues = torch.zeros(1, CUES, 16, 48)
+    cues[0, PERSON] = torch.tensor([0, 0.5, 1]).repeat_interleave(16)
+    assert (network.bare_coarse(cues).alpha == 0.5).all()
+    alpha = network.eval().bare_coarse(cues).alpha[0, 0, 0, 8::16]
+    np.testing.assert_allclose(alpha, [0, 0.5, 1], atol=1e-3)
+
+
+@torch.no_grad()
+@pytest.mark.parametrize(("shift", "coarse", "wanted"), [(9, 0.02, 0.08), (-9, 0.95, 0.8)])
+def test_with_no_plate_the_refiner_stays_near_a_settled_alpha(shift, coarse, wanted):
+    network = MattingNetwork().eval()
+    features = torch.full((1, 4 * tiles.FEATURES, tiles.BLOCKS, tiles.BLOCKS), coarse)
+    found = []
+    for refiner in network.refiner, network.bare_refiner:
+        refiner.answer.bias[:4] = shift
+        found.append(refiner(features, torch.zeros(1, *tiles.MEMORY))[0][:, -4:])
+    assert (found[0] == (shift > 0)).all()
+    np.testing.assert_allclose(found[1], wanted, atol=1e-5)
 
 
 def test_a_value_far_past_the_clipping_gets_no_gradient():
