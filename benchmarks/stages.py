@@ -19,7 +19,6 @@ from harness.arguments import parse_arguments
 import figureground
 from figureground.matting import Matter, matter
 from figureground.vision import PersonModel
-from figureground.workflows.matting.matte import network_threads
 
 JOB = importlib.import_module("figureground.workflows.matting.matte")
 TIMED = {
@@ -55,7 +54,7 @@ def milliseconds_a_frame(clip: Path, result: Path) -> dict[str, float]:
 
 
 def busy_cores(spent: dict[str, float], cores: int) -> float:
-    share = network_threads(cores)
+    share = JOB.network_threads(cores)
     person = min(spent["person network"], spent["observing"])
     stages = [
         spent["observing"] - person * (1 - 1 / cores),

@@ -34,8 +34,7 @@ def finish(draft: Draft, device: torch.device) -> Lesson:
 def feed(drafts: Iterable[Draft], device: torch.device) -> Iterator[Lesson]:
     """A lesson for each draft, from excerpts of the latest takes that are like it.
 
-    A take costs about as much to make as a step does, so each is seen several times: data
-    echoing (Choi et al., 2019).
+    Takes are costly to make, so each is seen several times: data echoing (Choi et al., 2019).
     """
     kept: dict[object, deque[Batch]] = {}
     for draft in drafts:
