@@ -1,4 +1,5 @@
 import itertools
+import sys
 import threading
 import time
 
@@ -30,6 +31,25 @@ def test_the_lead_is_bounded_and_closing_ends_the_thread():
     time.sleep(0.05)
     results.close()
     assert next(numbers) <= 5
+    assert threading.active_count() == before
+
+
+@pytest.mark.parametrize("moment", range(24))
+def test_ctrl_c_after_any_call_ends_the_thread_and_stays_ctrl_c(moment):
+    returns = itertools.count()
+
+    def interrupt(frame, event, _function):
+        # Not in the finalisers of other tests' garbage.
+        is_waiting = frame.f_globals["__name__"] in {"queue", "threading", run_ahead.__module__}
+        if event == "c_return" and is_waiting and next(returns) == moment:
+            raise KeyboardInterrupt
+
+    before = threading.active_count()
+    results = run_ahead((time.sleep(0.001) for _ in range(100)), 2)
+    next(results)
+    with pytest.raises(KeyboardInterrupt):
+        sys.setprofile(interrupt)  # which Python unsets when it raises
+        list(results)
     assert threading.active_count() == before
 
 

@@ -54,11 +54,40 @@ def queue_depth(threads: int) -> int:
     return 2 if threads > 1 else 0
 
 
-def wait_for[Item](waiting: queue.Queue[Item] | queue.SimpleQueue[Item]) -> Item:
+def wait_for[Item](waiting: queue.SimpleQueue[Item]) -> Item:
     """The queue's next item. On Windows, Ctrl-C gets through only between waits."""
     while True:
         with suppress(queue.Empty):
             return waiting.get(timeout=_PAUSE)
+
+
+class Conveyor[Item]:
+    """Carries items from one thread to another, with room for `depth` of them.
+
+    `queue.Queue` takes its locks in Python, where Ctrl-C can leave them held or release them twice.
+    """
+
+    def __init__(self, depth: int) -> None:
+        self.is_abandoned = False
+        self._items: queue.SimpleQueue[Item] = queue.SimpleQueue()
+        self._room: queue.SimpleQueue[None] = queue.SimpleQueue()
+        for _ in range(depth):
+            self._room.put(None)
+
+    def put(self, item: Item) -> None:
+        if not self.is_abandoned:
+            wait_for(self._room)
+            self._items.put(item)
+
+    def get(self) -> Item:
+        item = wait_for(self._items)
+        self._room.put(None)
+        return item
+
+    def abandon(self) -> None:
+        """No more will be taken, so `put` waits no longer."""
+        self.is_abandoned = True
+        self._room.put(None)
 
 
 def map_ahead[Item, Result](
@@ -109,14 +138,13 @@ def run_ahead[Item](items: Iterable[Item], depth: int) -> Generator[Item]:
     if depth == 0:
         yield from items
         return
-    ready: queue.Queue[tuple[Item] | BaseException | None] = queue.Queue(depth)
-    unwanted = threading.Event()
+    ready: Conveyor[tuple[Item] | BaseException | None] = Conveyor(depth)
 
     def produce() -> None:
         try:
             for item in items:
                 ready.put((item,))
-                if unwanted.is_set():
+                if ready.is_abandoned:
                     return
             ready.put(None)
         except BaseException as error:
@@ -128,13 +156,10 @@ def run_ahead[Item](items: Iterable[Item], depth: int) -> Generator[Item]:
     worker = threading.Thread(target=produce, daemon=True)
     worker.start()
     try:
-        while isinstance(entry := wait_for(ready), tuple):
+        while isinstance(entry := ready.get(), tuple):
             yield entry[0]
         if entry is not None:
             raise entry
     finally:
-        unwanted.set()
-        while worker.is_alive():
-            while not ready.empty():
-                ready.get()
-            worker.join(0.005)
+        ready.abandon()
+        worker.join()

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from figureground._core.errors import FiguregroundError
+from figureground._core.interruption import interruption
 from figureground._core.types import Progress
 
 _LAUNCH = secrets.token_hex(8)
@@ -86,4 +87,6 @@ def attempt[Result](
             f"{task.name}: met a fault in figureground ({error!r}); "
             "please report it, with what --debug shows."
         )
+    if message:
+        interruption.check()
     return Attempt(result, message, time.perf_counter() - began, _notices.take())

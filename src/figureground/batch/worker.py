@@ -1,6 +1,5 @@
 """A worker process: it takes pickled calls on standard input, and answers on standard output."""
 
-import _thread
 import os
 import pickle
 import queue
@@ -10,6 +9,7 @@ import threading
 import time
 from contextlib import suppress
 
+from figureground._core.interruption import Interrupted, interruption, signal_main_thread
 from figureground._core.process import tune_process
 
 NEWS, RESULT, FAILURE = range(3)
@@ -34,15 +34,11 @@ def serve() -> None:
         os.dup2(nothing.fileno(), 0)
     os.dup2(2, 1)  # whatever a library prints must not pass for an answer
 
-    def stop(number: int, _frame: object) -> None:
-        signal.signal(number, signal.SIG_IGN)
-        sys.exit(128 + number)
-
     def listen() -> None:
         with suppress(EOFError, OSError, pickle.UnpicklingError):
             while True:
                 calls.put(pickle.load(questions))
-        _thread.interrupt_main(signal.SIGTERM)
+        signal_main_thread(signal.SIGTERM)
         calls.put(b"")
         time.sleep(PATIENCE)
         os._exit(1)  # a call that is stuck must not outlive the pool
@@ -53,9 +49,16 @@ def serve() -> None:
                 answers.write(_outbox.get())
                 answers.flush()
 
-    signal.signal(signal.SIGTERM, stop)
-    for side in listen, speak:
-        threading.Thread(target=side, daemon=True).start()
+    try:
+        with interruption.on([signal.SIGTERM]):
+            for side in listen, speak:
+                threading.Thread(target=side, daemon=True).start()
+            _answer(calls)
+    except Interrupted as stop:
+        sys.exit(stop.exit_status)
+
+
+def _answer(calls: queue.SimpleQueue[bytes]) -> None:
     while call := calls.get():
         try:
             _outbox.put(pickle.dumps((RESULT, pickle.loads(call)())))

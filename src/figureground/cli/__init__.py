@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 import figureground
+from figureground._core.interruption import Interrupted, interruption
 from figureground._core.process import tune_process
 from figureground.cli import (
     actions,
@@ -61,13 +62,12 @@ def _top(
         raise typer.Exit
 
 
-class _Interrupted(BaseException):
-    """Ctrl-C or a request to stop. Typer would swallow a KeyboardInterrupt without a word."""
-
-
-def _interrupt(number: int, _frame: object) -> None:
-    signal.signal(number, signal.SIG_IGN)  # a second one must not cut the clean-up short
-    raise _Interrupted(number)
+def _stop_signals() -> list[int]:
+    numbers: list[int] = [signal.SIGINT, signal.SIGTERM]
+    # Windows has no hang-up, and nohup has told us to ignore it.
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        numbers.append(signal.SIGHUP)
+    return numbers
 
 
 def _flags_of(arguments: list[str]) -> dict[str, str]:
@@ -94,16 +94,12 @@ def main() -> None:
             stream.reconfigure(
                 encoding=None if stream.isatty() else "utf-8", errors="backslashreplace"
             )
-    for name in "SIGINT", "SIGTERM", "SIGHUP":
-        # Windows has no hang-up, and nohup has told us to ignore it.
-        number = getattr(signal, name, None)
-        if number and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):
-            signal.signal(number, _interrupt)
     try:
-        sys.exit(app(arguments, prog_name="figureground", standalone_mode=False))
-    except _Interrupted as stop:
+        with interruption.on(_stop_signals()):
+            sys.exit(app(arguments, prog_name="figureground", standalone_mode=False))
+    except Interrupted as stop:
         complain("interrupted; any unfinished result was not written.")
-        sys.exit(128 + stop.args[0])
+        sys.exit(stop.exit_status)
     except typer.TyperException as error:
         complain(f"{error.format_message()} See --help.")
         sys.exit(2)

@@ -1,6 +1,5 @@
 """Saving arrays one at a time, through the encoders that the commands use."""
 
-import queue
 import threading
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
@@ -14,7 +13,7 @@ from numpy.typing import ArrayLike
 from figureground._core.checks import as_image
 from figureground._core.errors import TruncatedError, UsageError
 from figureground._core.files import real
-from figureground._core.threads import thread_budget
+from figureground._core.threads import Conveyor, thread_budget
 from figureground._core.types import PathLike, Pixels
 from figureground.media.clip import Clip, Frame
 from figureground.media.excerpt import Excerpt
@@ -27,7 +26,6 @@ from figureground.media.writing import write_footage
 
 _USUAL_RATE = 25  # as for a folder of frames
 _WAITING = 2  # frames between the caller and the encoder
-_PAUSE = 0.1  # seconds between looks at whether the encoder has failed
 
 
 def open_writer(
@@ -114,7 +112,7 @@ class Writer:
         self._shape: tuple[int, ...] | None = None
         self._is_open = True
         self._failure: BaseException | None = None
-        self._waiting: queue.Queue[Pixels | _Abandoned | None] = queue.Queue(_WAITING)
+        self._waiting: Conveyor[Pixels | _Abandoned | None] = Conveyor(_WAITING)
         self._encoder = threading.Thread(target=self._encode, daemon=True)
 
     def write(self, pixels: ArrayLike) -> None:
@@ -137,7 +135,7 @@ class Writer:
                 f"{self.path}: `pixels` is {frame.shape}, but the first frame was {self._shape}; "
                 "give all one shape."
             )
-        self._hand_over(frame)
+        self._waiting.put(frame)
         if self._failure:
             raise self._failure
 
@@ -175,14 +173,8 @@ class Writer:
     def _end(self, last: _Abandoned | None) -> None:
         self._is_open = False
         if self._encoder.is_alive():
-            self._hand_over(last)
+            self._waiting.put(last)
             self._encoder.join()
-
-    def _hand_over(self, entry: Pixels | _Abandoned | None) -> None:
-        while self._encoder.is_alive():
-            with suppress(queue.Full):
-                self._waiting.put(entry, timeout=_PAUSE)
-                return
 
     def _encode(self) -> None:
         try:
@@ -197,6 +189,8 @@ class Writer:
                 )
         except BaseException as error:
             self._failure = error
+        finally:
+            self._waiting.abandon()
 
     def _frames(self, timing: Iterator[tuple[Fraction, Fraction]]) -> Iterator[Frame]:
         while (entry := self._waiting.get()) is not None:
