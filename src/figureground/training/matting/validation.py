@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from figureground.matting.model import COVERAGE, PERSON
 from figureground.training.matting.answering import by_frame, cues_of
 from figureground.training.matting.batches import Batches
 from figureground.training.matting.feeding import finish
@@ -29,6 +30,7 @@ def validate(network: MattingNetwork, batches: Batches, picture: Path) -> dict[s
     cues = cues_of(lesson.batch)
     alpha = network.pair_for(is_bare=lesson.is_bare)[0](cues, frames=frames).alpha
     truth = by_frame(lesson.batch.truth)[:, 3:4]
-    rows = [cues[:, :3], cues[:, 3:6] * cues[:, 6:7], cues[:, 7:8], truth, alpha]
+    frame, plate = cues[:, :COVERAGE].chunk(2, 1)
+    rows = [frame, plate * cues[:, [COVERAGE]], cues[:, [PERSON]], truth, alpha]
     write_sheet(picture, [row[-count:].permute(0, 2, 3, 1) for row in rows])
     return {name: float(np.mean(own)) for name, own in sorted(errors.items())}
