@@ -18,9 +18,15 @@ def tune_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Looking for garbage among Numba's objects takes a third of a second, on the way in and out.
     gc.set_threshold(_YOUNG_OBJECTS)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
     if sys.platform == "linux":
         # Or each frame's memory would go back to the system, and be faulted in for the next.
         with suppress(AttributeError):  # another C library
             for setting, megabytes in _ALLOCATOR.items():
                 ctypes.CDLL(None).mallopt(setting, megabytes << 20)
+
+
+def _skip_last_collection() -> None:
+    # PyTorch's Triton would print each of its objects as a leak.
+    if "torch" not in sys.modules:
+        gc.freeze()
