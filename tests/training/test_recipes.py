@@ -98,9 +98,23 @@ def test_a_skin_model_is_fitted_to_the_middle_of_a_face(tmp_path, scene):
     assert mask[45, 120] and not mask[70:].any()
 
 
+@pytest.fixture(scope="module")
+def probability_once():
+    """`PersonModel.probability`, run once for each picture: it is half of the time of `adapt`."""
+    run, answers = PersonModel.probability, {}
+
+    def probability(model, image):
+        if (key := image.tobytes()) not in answers:
+            answers[key] = run(model, image)
+        return answers[key].copy()
+
+    return probability
+
+
 @pytest.fixture
-def flawed(tmp_path, walker):
+def flawed(tmp_path, walker, probability_once, monkeypatch):
     """A clip in which a poster hangs that the plate lacks."""
+    monkeypatch.setattr(PersonModel, "probability", probability_once)
     frame, plate = (np.ascontiguousarray(one[28:540:2, 224:736:2]) for one in walker)
     write_image(tmp_path / "take_back.png", plate)
     frame[20:70, 10:70] = Scene(seed=2).room[:50, :60] // 2
