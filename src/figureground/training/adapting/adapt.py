@@ -16,13 +16,12 @@ from figureground._core.types import PathLike, Progress
 from figureground.batch.discovery import all_clips
 from figureground.files.plates import find_plate
 from figureground.files.targets import Target
-from figureground.matting.model import COVERAGE, SHIPPED_MODEL
+from figureground.matting.model import COVERAGE, PERSON, SHIPPED_MODEL
 from figureground.media import Excerpt, open_clip
 from figureground.training.adapting.examples import (
     ALPHA,
     CUES,
     IMAGE,
-    PERSON,
     WEIGHT,
     Example,
     bursts,

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from figureground._core.types import Floats, Pixels
 from figureground.matting import Matter, MattingModel
 from figureground.matting.matter import last_cues
-from figureground.matting.model import STRIDE, run_coarse
+from figureground.matting.model import PERSON, STRIDE, run_coarse
 from figureground.media import Excerpt
 from figureground.vision import PersonModel
 from figureground.vision.shapes import grow, parts_touching
@@ -21,7 +21,6 @@ _HABIT = 0.1  # the share of frames in which a flaw of the scene shows
 
 # The planes of an example follow the network's cues.
 IMAGE = slice(0, 3)
-PERSON = 7
 MOTION = slice(9, 11)
 CUES = slice(0, 11)
 ALPHA = 11
